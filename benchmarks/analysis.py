@@ -18,7 +18,8 @@ import httpx2
 import numpy as np
 
 from benchmarks import crowd
-from gesilab.services import accounts, jobs
+from gesilab.services import accounts
+from gesilab.services.jobs import queue
 from gesilab.settings import Settings
 from gesilab.store.store import Store
 from tests.support.server import Server
@@ -36,7 +37,7 @@ def main(count):
         with timed("Reanalysis: rescoring, SRTs, predictions and errors"):
             crowd.analyse(store, study)
         with store.database.writing() as connection:
-            jobs.request(connection, study.id, jobs.Kind.listener_results, [1])
+            queue.request(connection, study.id, queue.Kind.listener_results, [1])
         with timed("One more finisher: their SRTs, then everyone's predictions"):
             crowd.run_jobs(store)
 

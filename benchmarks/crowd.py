@@ -19,13 +19,14 @@ from gesilab.auditory.result import GesiResult
 from gesilab.auditory.scales import centres_hz
 from gesilab.bundled import bundled
 from gesilab.design import recipes
-from gesilab.design.listener import replies
-from gesilab.design.listener.path import listener_path
-from gesilab.design.results.measures import Gesi
+from gesilab.design.measures import Gesi
 from gesilab.design.settings import StudySettings
-from gesilab.services import jobs, studies, work
-from gesilab.services.analysis import indices, results
-from gesilab.services.inputs import materials
+from gesilab.design.steps import replies
+from gesilab.design.steps.path import listener_path
+from gesilab.services import studies
+from gesilab.services.authoring.inputs import materials
+from gesilab.services.jobs import queue, runners, scheduling
+from gesilab.services.results import indices
 from gesilab.settings import Settings
 from gesilab.store import sounds, tables
 from gesilab.store.store import Store
@@ -78,13 +79,13 @@ def add_finishers(store, study, count):
 def analyse(store, study):
     """Do in this process what a worker would."""
     with store.database.writing() as connection:
-        results.request_reanalysis(connection, study)
+        scheduling.request_refit(connection, study)
     run_jobs(store)
 
 
 def run_jobs(store):
-    while job := jobs.claim(store, "benchmark"):
-        work.run(store, job)
+    while job := queue.claim(store, "benchmark"):
+        runners.run(store, job)
 
 
 def _add_finisher(connection, study, number, random):

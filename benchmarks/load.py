@@ -26,8 +26,8 @@ import uvloop
 
 from benchmarks.load_listener import Listener, Tally
 from gesilab.services import studies
-from gesilab.services.analysis import results
-from gesilab.services.listener import places
+from gesilab.services.participation import places
+from gesilab.services.results import stored_results
 from gesilab.settings import Settings
 from gesilab.store import tables
 from gesilab.store.store import Store
@@ -73,7 +73,7 @@ async def rush(store, server, count):
 
     await asyncio.gather(*(guarded(tally, visit(number)) for number in range(arrivals)))
     ended = time.monotonic()
-    eventually(lambda: len(results.summaries(store, study)) == count, 600)
+    eventually(lambda: len(stored_results.summaries(store, study)) == count, 600)
     print(f"{tally.most_at_once} at once, {tally.turned_away} turned away, errors: {Counter(tally.errors)}")
     print(f"{len(tally.answer_s)} answers in {ended - start:.0f} s: {percentiles(tally.answer_s)}")
     worst = max(np.percentile(some, 95) for some in np.array_split(tally.answer_s, 10))

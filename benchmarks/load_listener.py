@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import aiohttp
 
-from gesilab.services.listener import runs
+from gesilab.services.participation import runs
 from tests.support.ears import QUESTIONS, Ears
 
 

@@ -13,7 +13,7 @@ from fastapi.testclient import TestClient
 from gesilab.bundled import bundled
 from gesilab.design import recipes
 from gesilab.services import backups
-from gesilab.services.analysis import frozen
+from gesilab.services.results import freezing
 from gesilab.settings import Settings
 from gesilab.store.store import Store
 from gesilab.web.app import create_app
@@ -44,7 +44,7 @@ with tempfile.TemporaryDirectory() as folder:
         Visitor(client, store, Ears(pips=pips)).begin("kept").finish()
     Visitor(client, store).begin("kept").go_to("word", number=2)
     run_jobs(store)
-    frozen.request(store, study, "first", "real")
+    freezing.request(store, study, "first", "real")
     run_jobs(store)
 
     for recipe in recipes.common(study):  # they are large, and are made again when a listener needs them

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from gesilab.analysis.kana import morae
-from gesilab.analysis.scoring import fold, score_answer
 from gesilab.bundled import bundled
 from gesilab.design.words.word_list import read_word_list
+from gesilab.scoring.kana import morae
+from gesilab.scoring.words import fold, score_answer
 from gesilab.sound.levels import SPEECH_DB, frames, rms_db
 from gesilab.sound.recordings import read_recording
 from gesilab.sound.speech import MARGIN, SPAN, trimmed

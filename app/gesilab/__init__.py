@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gesilab.analysis.psychometric import fit_srt as fit_srt
-    from gesilab.analysis.scoring import score_answer as score_answer
     from gesilab.auditory.gesi import Reference as Reference
     from gesilab.auditory.gesi import gesi as gesi
     from gesilab.auditory.listener import Listener as Listener
     from gesilab.auditory.whis import whis as whis
+    from gesilab.scoring.words import score_answer as score_answer
     from gesilab.sound.pips import tone_pips as tone_pips
 
 _HOMES = {
@@ -20,7 +20,7 @@ _HOMES = {
     "Reference": "auditory.gesi",
     "fit_srt": "analysis.psychometric",
     "gesi": "auditory.gesi",
-    "score_answer": "analysis.scoring",
+    "score_answer": "scoring.words",
     "tone_pips": "sound.pips",
     "whis": "auditory.whis",
 }

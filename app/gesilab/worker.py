@@ -19,14 +19,14 @@ from huey import Huey, PostgresHuey, SqliteHuey
 from huey.serializer import JSONSerializer
 
 from gesilab import logs
-from gesilab.services import jobs
+from gesilab.services.jobs import queue
 from gesilab.settings import Settings
 from gesilab.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _TICK_S = 0.2
-_HEARTBEAT_S = jobs.LEASE_S / 4
+_HEARTBEAT_S = queue.LEASE_S / 4
 _MOST_TICKETS = 200
 
 
@@ -89,23 +89,23 @@ class _Worker:
         while parent and parent.is_alive() and not stopping.is_set():
             try:
                 if time.monotonic() > heartbeat_due:
-                    jobs.keep_alive(self.store, self.name, self.job_ids)
+                    queue.keep_alive(self.store, self.name, self.job_ids)
                     heartbeat_due = time.monotonic() + _HEARTBEAT_S
-                for _ in range(min(jobs.count_due(self.store), _MOST_TICKETS) - self.huey.pending_count()):
+                for _ in range(min(queue.count_due(self.store), _MOST_TICKETS) - self.huey.pending_count()):
                     self.issue_ticket()
             except Exception as error:
                 log.warning("The database is out of reach; trying again: %s", _cause(error))
                 time.sleep(1)
             time.sleep(_TICK_S)
-        jobs.leave(self.store, self.name)
+        queue.leave(self.store, self.name)
 
     def do_next_job(self) -> None:
-        from gesilab.services import work  # here, so that the parent process does not load the models
+        from gesilab.services.jobs import runners  # here, so that the parent process does not load the models
 
         try:
-            if job := jobs.claim(self.store, self.name):
+            if job := queue.claim(self.store, self.name):
                 self.job_ids = [job.id]
-                work.run(self.store, job)
+                runners.run(self.store, job)
         except Exception as error:
             log.warning("A job could not be claimed or settled, and will come again: %s", _cause(error))
         finally:

@@ -11,7 +11,7 @@ from open_jtalk import Utterance, Voice
 from recogniser import Recogniser
 from selection import Judge, choose
 
-from gesilab.analysis.scoring import score_answer
+from gesilab.scoring.words import score_answer
 from gesilab.sound.levels import Samples
 
 WORDS = 210

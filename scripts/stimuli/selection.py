@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import bundle
 
-from gesilab.analysis.scoring import score_answer
+from gesilab.scoring.words import score_answer
 from gesilab.sound.levels import Samples, frames
 from gesilab.sound.speech import SPAN
 

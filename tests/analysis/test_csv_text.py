@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gesilab.analysis.csv_text import csv_file
+from gesilab.report.csv_text import csv_file
 
 
 def written(*cells):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from gesilab.analysis import flags
-from gesilab.analysis.sittings import Response, read_sittings
+from gesilab.analysis.quality import flags
+from gesilab.analysis.quality.sittings import Response, read_sittings
 
 BLANK = Response(1, "", 1, 1, "", 0.0, 2500, 1, False, *[None] * 7)
 

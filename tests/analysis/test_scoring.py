@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gesilab
-from gesilab.analysis.kana import morae
-from gesilab.analysis.scoring import Score, fold, is_kana, score_answer
+from gesilab.scoring.kana import morae
+from gesilab.scoring.words import Score, fold, is_kana, score_answer
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 HIRAGANA = [chr(code) for code in range(ord("ぁ"), ord("ゖ") + 1)]

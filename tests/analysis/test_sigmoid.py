@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gesilab.analysis import evaluation, findings, rho, sigmoid
-from gesilab.analysis.calibration import fit_and_predict
+from gesilab.analysis import findings
 from gesilab.analysis.cells import Cells
-from gesilab.analysis.rho import RhoLine
-from gesilab.analysis.rho_fit import GesiCells, fit_line
+from gesilab.analysis.prediction import evaluation, rho, sigmoid
+from gesilab.analysis.prediction.calibration import fit_and_predict
+from gesilab.analysis.prediction.rho import RhoLine
+from gesilab.analysis.prediction.rho_fit import GesiCells, fit_line
 from gesilab.auditory.result import GesiResult
 
 SNRS_DB = np.array([-3.0, 0, 3, 6, 9])

@@ -7,8 +7,8 @@ import pytest
 
 from gesilab.design.study import Study
 from gesilab.errors import Problems
-from gesilab.services import aside
-from gesilab.services.inputs import materials
+from gesilab.services import offload
+from gesilab.services.authoring.inputs import materials
 from gesilab.web.app import create_app
 from tests.support.corpus import audio, corpus, noise, table, tiny_settings, write
 from tests.support.staff import Staff
@@ -43,7 +43,7 @@ def problems(prepare):
 @pytest.fixture
 def in_this_process(monkeypatch):
     """A process takes seconds to start. The browser's journey and the commands' tests use real ones."""
-    monkeypatch.setattr(aside, "call", lambda function, *arguments: function(*arguments))
+    monkeypatch.setattr(offload, "call", lambda function, *arguments: function(*arguments))
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from scipy.signal import hilbert, resample_poly
 
 from gesilab.design import recipes
 from gesilab.design.editing import study_file
-from gesilab.design.slots import Trial
+from gesilab.design.procedures.latin_square import Trial
 from gesilab.services import rendering, studies
-from gesilab.services.creation import authoring
+from gesilab.services.authoring import creation
 from gesilab.sound.levels import rms_db
 from gesilab.store import tables
 from tests.support.corpus import all_recipes, audio, tiny_settings, unzipped, write, zipped
@@ -22,7 +22,7 @@ from tests.support.studies import rows
 @pytest.fixture
 def mixtures(staff, empty_store, folder):
     settings = tiny_settings(conditions=[{"name": "plain"}, {"name": "mine", "external": True}])
-    authoring.create_from_folder(empty_store, settings, folder, "paused")
+    creation.create_from_folder(empty_store, settings, folder, "paused")
     files = unzipped(staff.get("/studies/tiny/stimuli/mixtures.zip").content)
     return {
         name: soundfile.read(io.BytesIO(data))[0] for name, data in files.items() if name.endswith(".wav")
@@ -110,7 +110,7 @@ def test_results_go_with_a_download_and_with_a_copy_whose_mixtures_are_the_same(
     tiny = studies.by_name(empty_store, "tiny")
     folder = write(tmp_path, unzipped(staff.get("/studies/tiny/settings/study.zip").content)) / "tiny"
     again = study_file.read(folder).model_copy(update={"name": "again"})
-    assert all_recipes(authoring.create_from_folder(empty_store, again, folder, "open")) == all_recipes(tiny)
+    assert all_recipes(creation.create_from_folder(empty_store, again, folder, "open")) == all_recipes(tiny)
 
     staff.post("/new?from=tiny", name="blocks", **{"design.block_size": "4"})
     staff.post("/new?from=tiny", name="noise", seed="2")

@@ -6,12 +6,12 @@ import pytest
 
 from gesilab.design.editing import study_file
 from gesilab.design.editing.fields import leaves, study_settings
-from gesilab.design.listener.recruiters import Arrival
+from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.errors import Conflict
 from gesilab.services import studies
-from gesilab.services.creation import authoring, drafts
-from gesilab.services.listener import enrolment
+from gesilab.services.authoring import creation, drafts
 from gesilab.services.monitoring import spellings
+from gesilab.services.participation import enrolment
 from gesilab.store import tables
 from gesilab.web.authoring.form import NOT_TYPED
 from tests.support.corpus import (
@@ -141,7 +141,7 @@ def test_a_creation_that_fails_late_leaves_no_files(tiny, empty_store, folder, m
     before = stored_files(empty_store)
     monkeypatch.setattr(studies, "require_free_name", lambda *_: None)  # as when two are made at once
     with pytest.raises(Conflict, match="exists already"):
-        authoring.create_from_folder(empty_store, tiny_settings(seed=5), folder, "open")
+        creation.create_from_folder(empty_store, tiny_settings(seed=5), folder, "open")
     assert stored_files(empty_store) == before
 
 
@@ -168,7 +168,7 @@ def test_both_downloads_and_a_copy_give_the_same_study(staff, tiny, empty_store,
     ]
     for number, folder in enumerate(folders):
         settings = study_file.read(folder).model_copy(update={"name": f"again-{number}"})
-        authoring.create_from_folder(empty_store, settings, folder, "open")
+        creation.create_from_folder(empty_store, settings, folder, "open")
     submit(staff, "/new?from=tiny", {"name": "copy", "recruiter.kind": "laboratory"})
     submit(staff, "/new?from=tiny", {"name": "gathered"}, masker=UPLOADS["masker"])
     for name in ("again-0", "again-1", "copy", "gathered"):

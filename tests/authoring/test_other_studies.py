@@ -4,7 +4,7 @@ import pytest
 
 from gesilab.design.editing.validation import InvalidSettings
 from gesilab.services import erasure, studies
-from gesilab.services.creation import authoring
+from gesilab.services.authoring import creation
 from tests.support.corpus import tiny_settings
 from tests.support.designs import paper_study
 
@@ -16,12 +16,12 @@ def naming(name, other):
 def test_a_name_must_be_a_study_s_when_it_is_added(empty_store, folder):
     store, materials = empty_store, paper_study().materials
     earlier = studies.add(store, tiny_settings(name="earlier"), materials)
-    study = authoring.create(store, naming("tiny", "earlier"), {}, earlier)
+    study = creation.create(store, naming("tiny", "earlier"), {}, earlier)
     for attempt in (
-        lambda: authoring.create_from_folder(store, naming("new", "erlier"), folder, "open"),
-        lambda: authoring.create(store, naming("new", "erlier"), {}),
-        lambda: authoring.create(store, naming("new", "erlier"), {}, study),
-        lambda: authoring.revise(store, study, naming("tiny", "erlier"), {}),
+        lambda: creation.create_from_folder(store, naming("new", "erlier"), folder, "open"),
+        lambda: creation.create(store, naming("new", "erlier"), {}),
+        lambda: creation.create(store, naming("new", "erlier"), {}, study),
+        lambda: creation.revise(store, study, naming("tiny", "erlier"), {}),
     ):
         with pytest.raises(InvalidSettings, match="named 'erlier'; the others are earlier") as raised:
             attempt()
@@ -29,5 +29,5 @@ def test_a_name_must_be_a_study_s_when_it_is_added(empty_store, folder):
     assert studies.names(store) == ["earlier", "tiny"]
 
     erasure.erase_study(store, earlier)
-    authoring.revise(store, study, study.settings.model_copy(update={"title": "Renamed"}), {})
+    creation.revise(store, study, study.settings.model_copy(update={"title": "Renamed"}), {})
     assert studies.by_name(store, "tiny").settings.title == "Renamed"

@@ -8,9 +8,9 @@ import pytest
 from scipy.signal import resample_poly
 
 from gesilab.errors import Refusal
-from gesilab.services.inputs import maskers, shelf
-from gesilab.services.inputs.shelf import Shelf
-from gesilab.services.inputs.words import read_speech
+from gesilab.services.authoring.inputs import file_index, maskers
+from gesilab.services.authoring.inputs.file_index import FileIndex
+from gesilab.services.authoring.inputs.words import read_speech
 from gesilab.sound import mixing
 from gesilab.sound.levels import SPEECH_DB, rms_db
 from gesilab.sound.speech import SPAN
@@ -197,7 +197,9 @@ def test_a_list_inside_the_zip_is_used(folder, prepare):
 
 
 def test_files_are_found_as_people_name_them_but_never_in_another_folder(tmp_path):
-    found = Shelf("x.zip", dict.fromkeys(["rec/male/A.WAV", "rec/male/b.wav", "rec/female/b.wav"], tmp_path))
+    found = FileIndex(
+        "x.zip", dict.fromkeys(["rec/male/A.WAV", "rec/male/b.wav", "rec/female/b.wav"], tmp_path)
+    )
     assert {found.find(each) for each in ("a.wav", "A", r"C:\rec\male\a.wav", "./male/A.WAV")} == {
         "rec/male/A.WAV"
     }
@@ -211,7 +213,7 @@ def test_neither_an_archive_nor_a_list_reaches_outside_its_folder(tmp_path, fold
     (scratch := tmp_path / "scratch").mkdir()
     write(tmp_path, {"odd.zip": zipped({"../../up.wav": b"1", f"{tmp_path}/absolute.wav": b"2"})})
     before = set(tmp_path.rglob("*"))
-    Shelf.open(tmp_path / "odd.zip", "odd.zip", scratch)
+    FileIndex.open(tmp_path / "odd.zip", "odd.zip", scratch)
     assert all(scratch in path.parents for path in set(tmp_path.rglob("*")) - before)
 
     (folder / "w001.wav").rename(tmp_path / "outside.wav")
@@ -224,7 +226,7 @@ def test_neither_an_archive_nor_a_list_reaches_outside_its_folder(tmp_path, fold
 )
 def test_an_archive_past_a_limit_is_refused_unopened(tmp_path, monkeypatch, limit, message):
     write(tmp_path, {"big.zip": zipped({f"{number}.wav": b"abc" for number in range(3)})})
-    monkeypatch.setattr(shelf, limit, 2)
+    monkeypatch.setattr(file_index, limit, 2)
     monkeypatch.delattr(zipfile.ZipFile, "open")
     with pytest.raises(Refusal, match=message):
-        Shelf.open(tmp_path / "big.zip", "big.zip", tmp_path)
+        FileIndex.open(tmp_path / "big.zip", "big.zip", tmp_path)

@@ -14,7 +14,7 @@ from gesilab.design.editing import flat, study_file
 from gesilab.design.editing.fields import leaves, study_settings
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import InvalidSettings, validated
-from gesilab.design.outlook import srt_error_db
+from gesilab.design.forecast import srt_error_db
 from gesilab.errors import Refusal
 
 REFERENCE = Path(__file__).parents[2] / "docs/settings.md"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from gesilab.services.listener import runs
+from gesilab.services.participation import runs
 from tests.support.ears import Ears
 from tests.support.server import eventually
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from gesilab.services.listener import enrolment
+from gesilab.services.participation import enrolment
 from tests.browser.axe import violations
 from tests.browser.person import Person
 from tests.support.ears import Ears

@@ -9,7 +9,7 @@ from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 
 from gesilab.design.recipes import Pips
-from gesilab.services.listener import runs
+from gesilab.services.participation import runs
 from gesilab.store import tables
 from tests.browser.person import HURRY
 from tests.support.ears import Ears

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from gesilab.services import accounts, jobs, studies, work
+from gesilab.services import accounts, studies
+from gesilab.services.jobs import queue, runners
 from tests.browser.axe import violations
 from tests.browser.person import Person
 from tests.support.corpus import corpus, workbook, write, zipped
@@ -12,7 +13,7 @@ from tests.support.staff import PASSWORD
 def render(store):
     study = studies.by_name(store, "talker-1")
     while (progress := studies.rendering_progress(store, study)).done < progress.total:
-        work.run(store, jobs.claim(store, "test"))
+        runners.run(store, queue.claim(store, "test"))
 
 
 def test_from_recordings_to_a_listener(server, store, new_page, tmp_path):

@@ -9,8 +9,8 @@ import gesilab
 from gesilab import worker
 from gesilab.cli import app
 from gesilab.services import studies
-from gesilab.services.analysis import results
-from gesilab.services.jobs import Kind
+from gesilab.services.jobs import backlog
+from gesilab.services.jobs.queue import Kind
 from tests.support.designs import paper_study
 from tests.support.server import environment
 
@@ -60,7 +60,7 @@ def test_ctrl_c_says_that_the_simulation_stays_queued(empty_store, paper, run, m
 
     monkeypatch.setattr(worker, "running", interrupted)
     assert "Stopped. The jobs stay queued, and `gesilab serve" in run(app, "simulate paper").stderr
-    assert results.count_pending(empty_store, paper, [Kind.simulated_listener]) == 20
+    assert backlog.count_pending(empty_store, paper, [Kind.simulated_listener]) == 20
 
 
 def test_the_version():

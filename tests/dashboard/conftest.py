@@ -4,9 +4,9 @@ import pytest
 from pwdlib import PasswordHash
 from pwdlib.hashers.argon2 import Argon2Hasher
 
-from gesilab.design.listener.recruiters import Arrival
+from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.services import accounts
-from gesilab.services.listener import enrolment
+from gesilab.services.participation import enrolment
 from tests.support.ears import Ears
 from tests.support.staff import Staff
 from tests.support.visitor import Visitor

@@ -6,11 +6,12 @@ import threading
 import pytest
 from sqlalchemy import insert, select
 
-from gesilab.design.listener.recruiters import Arrival
+from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.errors import NotYet
-from gesilab.services import erasure, jobs, rendering, studies, work
-from gesilab.services.listener import enrolment
+from gesilab.services import erasure, rendering, studies
+from gesilab.services.jobs import queue, runners
 from gesilab.services.monitoring import admission
+from gesilab.services.participation import enrolment
 from gesilab.store import tables
 from tests.support.ears import Ears
 from tests.support.studies import SMALL, add_study, rows, run_jobs
@@ -123,13 +124,13 @@ def test_what_another_study_shares_is_kept(store, study):
 
 def test_erasing_waits_for_a_job_that_is_rendering(empty_store):
     store, study = empty_store, add_study(empty_store)
-    job = jobs.claim(store, "worker")
+    job = queue.claim(store, "worker")
     with pytest.raises(NotYet, match="still busy"):
         erasure.erase_study(store, study, patience_s=0)
-    assert jobs.claim(store, "another") is None
+    assert queue.claim(store, "another") is None
 
     erasing = threading.Thread(target=erasure.erase_study, args=(store, study))
     erasing.start()
-    work.run(store, job)
+    runners.run(store, job)
     erasing.join()
     assert (studies.names(store), files(store), rows(store, tables.sounds)) == ([], (set(), set()), [])

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from gesilab.cli import app as command_line
 from gesilab.design import recipes
-from gesilab.services.listener import places
 from gesilab.services.monitoring import roster
+from gesilab.services.participation import places
 from gesilab.store import tables
 from tests.support.ears import Ears
 from tests.support.server import environment

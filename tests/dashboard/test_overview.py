@@ -6,7 +6,8 @@ import re
 import pytest
 from sqlalchemy import update
 
-from gesilab.services import jobs, studies
+from gesilab.services import studies
+from gesilab.services.jobs import queue
 from gesilab.services.monitoring import overview
 from gesilab.store import tables
 from tests.support.ears import Ears
@@ -96,8 +97,8 @@ def test_a_study_that_awaits_an_upload_cannot_be_opened(store, staff):
 def test_failing_jobs_are_shown_and_can_be_retried(store, study, staff):
     studies.set_state(store, study, "paused")
     assert "No worker alive" in staff.read(HOME) and "0% of the sounds are rendered" in staff.read(HOME)
-    jobs.keep_alive(store, "worker", [])
-    jobs.fail(store, jobs.claim(store, "worker"), OSError(28, "No space left"))
+    queue.keep_alive(store, "worker", [])
+    queue.fail(store, queue.claim(store, "worker"), OSError(28, "No space left"))
     with store.database.writing() as connection:
         for kind, error in (("practice_word", "cat.flac would clip"), ("study_results", "Singular matrix")):
             connection.execute(update(tables.jobs).filter_by(kind=kind).values(state="failed", error=error))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gesilab.design.listener import pasted_codes
+from gesilab.design.recruitment import pasted_codes
 from gesilab.errors import Refusal
 from tests.support.ears import Ears
 from tests.support.staff import text_of

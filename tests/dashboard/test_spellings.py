@@ -1,8 +1,8 @@
 """The Answers tab."""
 
 from gesilab.services import studies
-from gesilab.services.analysis import results
 from gesilab.services.monitoring import spellings
+from gesilab.services.results import stored_results
 from tests.support.ears import Ears
 from tests.support.studies import add_study, run_jobs
 
@@ -28,7 +28,7 @@ def test_accepting_a_spelling_rescores_everyone_until_it_is_undone(store, study,
     def after_scoring():
         run_jobs(store)
         now = studies.by_name(store, "pilot")
-        scores = sorted(each.word_correct_pct for each in results.summaries(store, now).values())
+        scores = sorted(each.word_correct_pct for each in stored_results.summaries(store, now).values())
         return spellings.commonest(store, now, "real"), scores
 
     before = ([(0, "Kolour", 3, 4), (0, "other", 1, 4)], [95] * 4)

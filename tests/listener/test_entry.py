@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 
 from gesilab.services import studies
-from gesilab.services.listener import enrolment
+from gesilab.services.participation import enrolment
 from gesilab.store import tables
 from tests.support.studies import add_study, pass_minutes, rows
 from tests.support.visitor import HTML, Visitor, hidden_fields

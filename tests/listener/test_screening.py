@@ -2,7 +2,7 @@
 
 import pytest
 
-from gesilab.services.listener import places
+from gesilab.services.participation import places
 from gesilab.store import tables
 from tests.support.ears import Ears
 from tests.support.studies import add_study, pass_minutes, rows

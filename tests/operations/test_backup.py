@@ -11,9 +11,9 @@ from sqlalchemy import text
 
 from gesilab.errors import Refusal
 from gesilab.services import backups, studies
-from gesilab.services.analysis import results
 from gesilab.services.export import files
 from gesilab.services.export.catalogue import TABLES
+from gesilab.services.results import stored_results
 from gesilab.settings import Settings
 from gesilab.store import tables
 from gesilab.store.store import Store
@@ -65,7 +65,7 @@ def test_a_restored_backup_gives_the_same_exports_and_carries_on(store, study, c
     under_way.finish()
     Visitor(under_way.client, elsewhere).begin().finish()
     run_jobs(elsewhere)
-    assert len(results.summaries(elsewhere, studies.by_name(elsewhere, "pilot"))) == 4
+    assert len(stored_results.summaries(elsewhere, studies.by_name(elsewhere, "pilot"))) == 4
 
 
 def test_a_backup_during_answers_holds_one_moment(store, study, tmp_path):
@@ -142,7 +142,7 @@ def test_the_data_of_every_release_opens_whole(release, empty_store):
     assert visitor.go_to("word").sound().is_success
     visitor.finish()
     run_jobs(empty_store)
-    assert len(results.summaries(empty_store, visitor.run.study)) == 3
+    assert len(stored_results.summaries(empty_store, visitor.run.study)) == 3
     assert (
         len(
             {

@@ -14,7 +14,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from gesilab.services import accounts
-from gesilab.services.analysis import results
+from gesilab.services.results import stored_results
 from gesilab.settings import Settings
 from gesilab.store.store import Store
 from gesilab.web.app import create_app
@@ -85,7 +85,7 @@ def test_the_services_behind_caddy_under_a_sub_path(store, study, tmp_path):
         visitor.answer(value="secret-answer")
         assert visitor.answer(step=0, value="secret-answer").status_code == 409
         visitor.finish()
-        eventually(lambda: results.summaries(store, study))
+        eventually(lambda: stored_results.summaries(store, study))
 
         accounts.add_user(store, "admin", PASSWORD, "admin")
         assert client.get(base, headers=HTML).url == f"{base}/sign-in"

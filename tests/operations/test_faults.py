@@ -16,8 +16,9 @@ from sqlalchemy import text, update
 from sqlalchemy.exc import DBAPIError
 
 from gesilab.design import recipes
-from gesilab.services import jobs, rendering, studies
-from gesilab.services.analysis import results
+from gesilab.services import rendering, studies
+from gesilab.services.jobs import queue, scheduling
+from gesilab.services.results import stored_results
 from gesilab.settings import Settings
 from gesilab.sound import flac
 from gesilab.store import sounds, tables
@@ -87,7 +88,7 @@ def test_killing_a_worker_during_a_render_and_during_an_analysis(store, client):
         def kill_during_analysis():
             """One takes only milliseconds, so keep them coming."""
             with store.database.writing() as connection:
-                results.request_refit(connection, study)
+                scheduling.request_refit(connection, study)
             return kill_during("study_results")
 
         [analysis] = eventually(kill_during_analysis)
@@ -95,7 +96,7 @@ def test_killing_a_worker_during_a_render_and_during_an_analysis(store, client):
         assert server.output.count("A worker died") == 2
 
     assert render.holder != analysis.holder
-    assert visitor.run.listener.id in results.summaries(store, study)
+    assert visitor.run.listener.id in stored_results.summaries(store, study)
     assert rows(store, tables.analyses, cohort="real")
     with store.database.reading() as connection:
         for recipe in rendering.word_recipes(study, int(render.subject)):
@@ -114,7 +115,7 @@ def test_postgresql_crashing_and_coming_back(cluster, store, study):
         finally:
             cluster.start()
         crowd.finish()
-        eventually(lambda: len(results.summaries(store, study)) == 4)
+        eventually(lambda: len(stored_results.summaries(store, study)) == 4)
 
 
 @contextmanager
@@ -160,7 +161,7 @@ def test_a_full_disk(database):
             (disk / "ballast").unlink()
             crowd.finish()
         eventually(lambda: all_jobs_done(store))
-        assert len(results.summaries(store, study)) == 8
+        assert len(stored_results.summaries(store, study)) == 8
         with store.database.reading() as connection:
             assert all(sounds.read(connection, store.sounds, key) for key in store.sounds.keys())  # noqa: SIM118
 
@@ -200,12 +201,12 @@ def test_a_job_that_always_fails_stops_and_shows_on_the_dashboard(store, client)
     study = add_study(store, seed=78, **TINY)
     word, waiting = study.materials.words[0], Visitor(client, store).begin()
     store.recordings.path(word.recording).write_bytes(b"no longer audio")
-    for _ in range(jobs.MOST_ATTEMPTS + 2):
+    for _ in range(queue.MOST_ATTEMPTS + 2):
         run_jobs(store)
         with store.database.writing() as connection:
             connection.execute(update(tables.jobs).values(not_before=0))  # skip the pause
     [failed] = rows(store, tables.jobs, kind="word", state="failed")
-    assert failed.attempts == jobs.MOST_ATTEMPTS
+    assert failed.attempts == queue.MOST_ATTEMPTS
     assert studies.rendering_progress(store, study).errors == [failed.error]
     assert word.file in Staff(client.app).read("/studies/pilot")
 
@@ -224,9 +225,9 @@ def test_only_an_outage_spares_a_job_its_attempt(empty_store):
 
 
 def test_a_job_that_always_kills_its_worker_stops_too(store, study):
-    for _ in range(jobs.MOST_ATTEMPTS):
-        assert jobs.claim(store, "doomed").kind == "common_sounds"
+    for _ in range(queue.MOST_ATTEMPTS):
+        assert queue.claim(store, "doomed").kind == "common_sounds"
         with store.database.writing() as connection:
             connection.execute(update(tables.jobs).values(not_before=0))  # the lease runs out
-    assert jobs.claim(store, "next").kind != "common_sounds"
+    assert queue.claim(store, "next").kind != "common_sounds"
     assert "died" in rows(store, tables.jobs, state="failed")[0].error

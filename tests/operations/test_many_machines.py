@@ -6,8 +6,8 @@ from contextlib import ExitStack
 import pytest
 
 from gesilab.services import studies
-from gesilab.services.analysis import results
-from gesilab.services.listener import places
+from gesilab.services.participation import places
+from gesilab.services.results import stored_results
 from gesilab.store import tables
 from tests.support.crowd import Crowd
 from tests.support.server import GESILAB, Server, environment, eventually
@@ -36,7 +36,7 @@ def test_two_servers_and_two_workers_share_the_work(store):
         with Crowd(store, *urls, size=6) as crowd:
             crowd.finish()
         assert not crowd.troubles
-        eventually(lambda: len(results.summaries(store, study)) == 6)
+        eventually(lambda: len(stored_results.summaries(store, study)) == 6)
     with store.database.reading() as connection:
         assert places.slot_use(connection, study) == [1] * 6 + [0] * 14
     assert not list(store.settings.data.glob("*.db"))

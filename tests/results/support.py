@@ -6,10 +6,12 @@ from dataclasses import replace
 import pandas as pd
 from sqlalchemy import update
 
-from gesilab.design.results.simulated import Population
 from gesilab.services import studies
-from gesilab.services.analysis import results, simulation
 from gesilab.services.export import files
+from gesilab.services.jobs import scheduling
+from gesilab.services.results import cohorts
+from gesilab.services.simulation import pilot
+from gesilab.services.simulation.listener_model import Population
 from gesilab.store.tables import listeners
 from tests.support.ears import Ears
 from tests.support.studies import run_jobs
@@ -24,13 +26,13 @@ def finisher(client, store, study="pilot", **ears):
 
 def add_people(store, study, count=10, **population):
     """Real listeners with plausible answers: simulated ones, moved to the real cohort."""
-    simulation.request(store, study, count, Population(**population))
+    pilot.request(store, study, count, Population(**population))
     run_jobs(store)
     with store.database.writing() as connection:
         connection.execute(
-            update(listeners).where(results.of_cohort(study, "simulated")).values(cohort="real")
+            update(listeners).where(cohorts.of_cohort(study, "simulated")).values(cohort="real")
         )
-        results.request_refit(connection, study)
+        scheduling.request_refit(connection, study)
     run_jobs(store)
 
 
@@ -40,7 +42,7 @@ def with_analysis(store, study, **changes):
     with store.database.writing() as connection:
         study = replace(study, settings=study.settings.model_copy(update={"analysis": analysis}))
         studies.revise(connection, study)
-        results.settings_changed(connection, study)
+        scheduling.settings_changed(connection, study)
     return studies.by_id(store, study.id)
 
 

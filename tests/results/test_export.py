@@ -9,11 +9,11 @@ import pandas as pd
 from typer.testing import CliRunner
 
 from gesilab.cli import app
-from gesilab.design.listener.recruiters import Arrival
+from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.services import accounts
 from gesilab.services.export.catalogue import TABLES
-from gesilab.services.listener import enrolment, playback
 from gesilab.services.monitoring import roster
+from gesilab.services.participation import enrolment, playback
 from tests.results.support import exported, finisher, table
 from tests.support.ears import Ears
 from tests.support.server import environment

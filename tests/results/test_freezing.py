@@ -4,9 +4,9 @@ import pytest
 
 from gesilab.errors import Conflict, NotFound, NotYet, Refusal
 from gesilab.services import erasure
-from gesilab.services.analysis import analysing, frozen
-from gesilab.services.analysis.snapshot import Snapshot
 from gesilab.services.export import bundle, report
+from gesilab.services.results import fitting, freezing
+from gesilab.services.results.snapshot import Snapshot
 from gesilab.store import tables
 from tests.results.support import exported, finisher, table, with_analysis
 from tests.support.staff import Staff
@@ -22,7 +22,7 @@ def _without_figures(monkeypatch):
 
 def freeze(store, study, name):
     run_jobs(store)
-    frozen.request(store, study, name, "real")
+    freezing.request(store, study, name, "real")
     run_jobs(store)
 
 
@@ -43,15 +43,15 @@ def test_its_report_and_exports_stay_while_the_live_ones_move(client, store, stu
 
 def test_requests_that_cannot_be_met_are_refused(client, store, study):
     with pytest.raises(Conflict, match="still being measured"):
-        frozen.request(store, study, "first", "real")
+        freezing.request(store, study, "first", "real")
     with pytest.raises(Conflict, match="nothing to freeze"):
         freeze(store, study, "first")
     finisher(client, store)
     with pytest.raises(Refusal, match="small letters"):
-        frozen.request(store, study, '../"x', "real")
-    frozen.request(store, study, "first", "real")
+        freezing.request(store, study, '../"x', "real")
+    freezing.request(store, study, "first", "real")
     with pytest.raises(Conflict, match="frozen already"):
-        frozen.request(store, study, "first", "real")
+        freezing.request(store, study, "first", "real")
     with pytest.raises(NotYet):
         exported(store, study, "srt", frozen="first")
     with pytest.raises(Refusal, match="as it was frozen"):
@@ -90,8 +90,8 @@ def test_a_listener_who_is_erased_during_a_job_is_not_stored_by_it(client, store
         return snapshot
 
     with monkeypatch.context() as patch:
-        patch.setattr(analysing, "Snapshot", snapshot_then_erase)
-        analysing.update(store, study, "real")
+        patch.setattr(fitting, "Snapshot", snapshot_then_erase)
+        fitting.update(store, study, "real")
     assert not rows(store, tables.analyses)
 
     def zip_then_erase(*arguments, zip_file=bundle.zip_file, **options):

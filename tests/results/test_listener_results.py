@@ -5,12 +5,13 @@ import pytest
 
 import gesilab
 from gesilab.design import recipes
-from gesilab.design.slots import Trial
+from gesilab.design.procedures.latin_square import Trial
 from gesilab.services import rendering, studies
-from gesilab.services.analysis import analyses, results
-from gesilab.services.jobs import Kind
-from gesilab.services.listener import enrolment
+from gesilab.services.jobs import backlog
+from gesilab.services.jobs.queue import Kind
 from gesilab.services.monitoring import roster, spellings
+from gesilab.services.participation import enrolment
+from gesilab.services.results import stored_results
 from gesilab.sound import mixing
 from gesilab.sound.levels import level_db_spl
 from gesilab.store import tables
@@ -44,7 +45,7 @@ def with_d(store, study):
 def test_one_finisher_gets_srts_and_uncalibrated_predictions(client, store, study):
     finisher(client, store, pips=10, threshold_db=4.5)
     run_jobs(store)
-    (summary,) = results.summaries(store, study).values()
+    (summary,) = stored_results.summaries(store, study).values()
     assert (summary.pip_mean, summary.rho, summary.word_correct_pct) == (10, pytest.approx(0.6), 40)
     expected = gesilab.fit_srt([-3, 0, 3, 6, 9], [0, 0, 0, 1, 1], 1)
     assert list(summary.srts.values()) == [expected] * 4
@@ -100,14 +101,14 @@ def test_reanalysis_rescores_and_applies_rules_without_audio(client, store, stud
     spellings.accept(store, study, [word.text for word in study.materials.words].index(wrong), "zzz")
     study = with_analysis(store, studies.by_id(store, study.id), exclude_flagged=["few_pips"])
     run_jobs(store)
-    assert not results.failures(store, study)
-    assert results.summaries(store, study)[1].word_correct_pct == 65
+    assert not backlog.failures(store, study)
+    assert stored_results.summaries(store, study)[1].word_correct_pct == 65
     assert [each.excluded_by_rule for each in rows(store, tables.listeners)] == [True, False]
-    assert analyses.find(store, study, "real").findings.views["all"].n_listeners == 1
+    assert stored_results.analysis(store, study, "real").findings.views["all"].n_listeners == 1
 
     roster.judge(store, study, rows(store, tables.listeners)[0].pseudonym, excluded=False, note="")
     run_jobs(store)
-    assert analyses.find(store, study, "real").findings.views["all"].n_listeners == 2
+    assert stored_results.analysis(store, study, "real").findings.views["all"].n_listeners == 2
 
 
 def test_a_laboratory_listener_is_analysed_at_their_calibrated_level(client, store):
@@ -115,7 +116,7 @@ def test_a_laboratory_listener_is_analysed_at_their_calibrated_level(client, sto
     run_jobs(store)
     visitor = Visitor(client, store, Ears(level_db_spl="52.3"))
     visitor.begin(**enrolment.laboratory_query(store, study, "P1")).answer()
-    assert results.count_pending(store, study, [Kind.measure]) == 2
+    assert backlog.count_pending(store, study, [Kind.measure]) == 2
     visitor.finish()
     finisher(client, store)
     run_jobs(store)
@@ -125,7 +126,7 @@ def test_a_laboratory_listener_is_analysed_at_their_calibrated_level(client, sto
         assert trial.gesi_d == pytest.approx(
             gesi_of(store, study, trial, 0.58, trial.analysed_db_spl), abs=1e-6
         )
-    views = analyses.find(store, study, "real").findings.views
+    views = stored_results.analysis(store, study, "real").findings.views
     assert {name: view.n_listeners for name, view in views.items()} == {
         "all": 2,
         "laboratory": 1,
@@ -145,5 +146,5 @@ def test_another_version_and_route_are_measured_when_the_settings_change(client,
         ear = gesilab.Listener.preset("80yr") if trial.condition == "old" else None
         expected = gesi_of(store, study, trial, 0.58, condition="plain", listener=ear, version="2025")
         assert trial.gesi_d == pytest.approx(expected, abs=1e-6)
-    stored = analyses.find(store, study, "real").findings
+    stored = stored_results.analysis(store, study, "real").findings
     assert stored.calibrations["gesi"].weights == (-14, 6) and stored.views["all"].errors["gesi"].n_cells == 4

@@ -6,8 +6,8 @@ import re
 
 import pandas as pd
 
-from gesilab.services.analysis import frozen, results
 from gesilab.services.monitoring import roster
+from gesilab.services.results import cohorts, freezing
 from tests.results.support import EVERY_CONDITION, add_people, finisher, with_analysis
 from tests.support.staff import Staff, text_of
 from tests.support.studies import add_study, run_jobs
@@ -37,7 +37,7 @@ def test_simulated_listeners_are_shown_and_marked_until_a_person_finishes(client
     assert "are simulated" not in text and "Included listeners 1" in text and "Uncalibrated." in text
     assert "Included listeners 2" in staff.read(RESULTS, cohort="simulated")
     staff.post(f"{RESULTS}/remove-simulated")
-    assert results.finishers(store, study) == {"real": [pseudonym], "simulated": []}
+    assert cohorts.finishers(store, study) == {"real": [pseudonym], "simulated": []}
 
     roster.judge(store, study, pseudonym, excluded=True, note="")
     run_jobs(store)
@@ -83,6 +83,6 @@ def test_only_experimenters_simulate_reanalyse_and_freeze(client, store, study):
         assert analyst.post(f"/studies/pilot/{path}", name="first").status_code == 403
     assert "recruiter" not in analyst.get("/studies/pilot/export").text
     assert "Freezing…" in text_of(experimenter.post("/studies/pilot/export/freeze", name="first"))
-    assert [each.name for each in frozen.listed(store, study)] == ["first"]
+    assert [each.name for each in freezing.listed(store, study)] == ["first"]
     experimenter.post(f"{RESULTS}/reanalyse")
     assert analyst.get(f"{RESULTS}/progress").json()["analysing"] == 2

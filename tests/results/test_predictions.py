@@ -5,16 +5,16 @@ import pytest
 from scipy.optimize import curve_fit
 
 from gesilab.auditory.metrics import METRICS
-from gesilab.services import work
-from gesilab.services.analysis import analyses, results
+from gesilab.services.jobs import backlog, runners
 from gesilab.services.monitoring import roster
+from gesilab.services.results import stored_results
 from tests.results.support import EVERY_CONDITION, add_people, finisher, table, with_analysis
 from tests.support.needs import missing
 from tests.support.studies import add_study, run_jobs
 
 
 def calibration(store, study):
-    return analyses.find(store, study, "real").findings.calibrations["gesi"]
+    return stored_results.analysis(store, study, "real").findings.calibrations["gesi"]
 
 
 def test_stoi_cannot_tell_low_level_from_unprocessed_but_gesi_puts_it_lower(store, study):
@@ -71,7 +71,7 @@ def test_a_sigmoid_from_a_study_without_one_is_uncalibrated(client, store):
 
 
 def test_every_metric_is_measured_in_short_turns_that_gesi_does_not_wait_for(client, store, monkeypatch):
-    monkeypatch.setattr(work, "_TURN_S", 0)
+    monkeypatch.setattr(runners, "_TURN_S", 0)
     if not METRICS["haspi_v2"].available():
         missing("pyclarity")
     design = {"snrs_db": [-3, 9], "words_per_cell": 1, "block_size": 2, "practice_words": 0}
@@ -82,10 +82,10 @@ def test_every_metric_is_measured_in_short_turns_that_gesi_does_not_wait_for(cli
     assert table(store, study, "predictions").predicted_pct.notna().all()
     assert table(store, study, "metric_predictions").query("metric == 'haspi_v2'").value.isna().all()
     run_jobs(store)
-    assert not results.failures(store, study)
+    assert not backlog.failures(store, study)
     others = table(store, study, "metric_predictions")
     assert others.dropna(subset="value").metric.unique().tolist() == list(METRICS)
     assert others.dropna(subset="second_value").metric.unique().tolist() == ["haspi_v1"]
     assert others.query("metric == 'haspi_v2'").value.notna().all()
     assert others.predicted_pct.isna().all()  # only GESI has placeholders
-    assert set(analyses.find(store, study, "real").findings.measures) == {"gesi", *METRICS}
+    assert set(stored_results.analysis(store, study, "real").findings.measures) == {"gesi", *METRICS}

@@ -9,13 +9,15 @@ from typer.testing import CliRunner
 
 import gesilab
 from gesilab.cli import app
-from gesilab.design import slots
-from gesilab.design.listener.path import Step
-from gesilab.design.results.methods import methods
-from gesilab.design.results.simulated import Population, SimulatedListener
+from gesilab.design.procedures import latin_square
+from gesilab.design.steps.path import Step
 from gesilab.errors import Conflict, Refusal
-from gesilab.services.analysis import analyses, frozen, indices, results, simulating, simulation
-from gesilab.services.listener import listening, places
+from gesilab.report.methods import methods
+from gesilab.services.jobs import backlog
+from gesilab.services.participation import listening, places
+from gesilab.services.results import cohorts, freezing, indices, stored_results
+from gesilab.services.simulation import pilot
+from gesilab.services.simulation.listener_model import Population, SimulatedListener
 from gesilab.store import tables
 from tests.results.support import finisher, table
 from tests.support.server import GESILAB, environment
@@ -29,7 +31,7 @@ def test_they_have_the_stated_srt_and_spread(store, study):
     for number in range(200):
         listener = SimulatedListener(study, series, Population(4, 5, 0), number)
         for word in study.test_words:
-            for trial in slots.trials_of_word(study, word):
+            for trial in latin_square.trials_of_word(study, word):
                 if trial.condition in right:
                     typed, _ = listener.answer(Step("word", trial=trial))
                     right[trial.condition][snrs_db.index(trial.snr_db)] += (
@@ -46,42 +48,44 @@ def test_they_take_no_place_and_never_mix_with_people(client, store):
         {"name": "why", "text": "Why?"},
     ]
     study = add_study(store, recruiter={"quota": 1}, questions=questions, screening={"minimum_age": 65})
-    simulation.request(store, study, 3, Population())
+    pilot.request(store, study, 3, Population())
     run_jobs(store)
     with store.database.reading() as connection:
         assert places.taken(connection, study) == 0 and not any(places.slot_use(connection, study))
-    assert table(store, study, "trials").empty and analyses.find(store, study, "real") is None
+    assert table(store, study, "trials").empty and stored_results.analysis(store, study, "real") is None
     simulated = table(store, study, "listeners", cohort="simulated")
     assert simulated[["cohort", "outcome", "slot"]].values.tolist() == [
         ["simulated", "completed", n] for n in range(3)
     ]
-    assert analyses.find(store, study, "simulated").findings.n_finishers == 3
+    assert stored_results.analysis(store, study, "simulated").findings.n_finishers == 3
     assert table(store, study, "prediction_errors", cohort="simulated").empty
 
 
 def test_a_simulation_replaces_the_last_and_leaves_people_alone(client, store, study):
     finisher(client, store)
-    simulation.request(store, study, 3, Population())
+    pilot.request(store, study, 3, Population())
     with pytest.raises(Conflict, match="under way"):
-        simulation.request(store, study, 2, Population())
+        pilot.request(store, study, 2, Population())
     run_jobs(store)
     for count, population in [(0, Population()), (2, Population(np.nan)), (2, Population(spread_db=0))]:
         with pytest.raises(Refusal, match="must be from"):
-            simulation.request(store, study, count, population)
-    simulation.request(store, study, 2, Population(srt_db=5))
+            pilot.request(store, study, count, population)
+    pilot.request(store, study, 2, Population(srt_db=5))
     run_jobs(store)
-    assert [len(names) for names in results.finishers(store, study).values()] == [1, 2]
-    assert simulation.population(store, study).srt_db == 5
-    assert [analyses.find(store, study, cohort).findings.n_finishers for cohort in results.COHORTS] == [1, 2]
+    assert [len(names) for names in cohorts.finishers(store, study).values()] == [1, 2]
+    assert pilot.population(store, study).srt_db == 5
+    assert [
+        stored_results.analysis(store, study, cohort).findings.n_finishers for cohort in cohorts.COHORTS
+    ] == [1, 2]
 
 
 def test_a_job_that_is_cut_short_carries_on_with_the_same_listener(store, study, monkeypatch):
-    simulation.request(store, study, 1, Population())
+    pilot.request(store, study, 1, Population())
     (job,) = rows(store, tables.jobs, kind="simulated_listener")
     answer = listening.answer
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(listening, "answer", lambda *given: answer(*given) if given[2].step < 30 else 1 / 0)
-        simulating.run_listener(store, study, job.subject)
+        pilot.run_listener(store, study, job.subject)
     run_jobs(store)
     (listener,) = rows(store, tables.listeners)
     assert (listener.outcome, listener.words_answered) == ("completed", 20)
@@ -95,24 +99,24 @@ def test_the_command_needs_no_server_and_leaves_nothing_waiting(store):
     )
     assert "of 2 included simulated listeners" in done.stdout, done.stderr
     assert "by construction" in done.stdout
-    assert results.count_pending(store, study) == 0
+    assert backlog.count_pending(store, study) == 0
 
 
 def test_what_is_said_of_a_study_with_only_simulated_listeners(client, store, study):
-    simulation.request(store, study, 1, Population())
+    pilot.request(store, study, 1, Population())
     run_jobs(store)
     run, staff = CliRunner(env=environment(store.settings)).invoke, Staff(client.app)
     assert "add --simulated" in run(app, "export pilot trials").stderr
     assert run(app, "export pilot trials --simulated").stderr == ""
     with pytest.raises(Conflict, match="No real listener has finished"):
-        frozen.request(store, study, "first", "real")
+        freezing.request(store, study, "first", "real")
     assert staff.read("/studies/pilot/export", cohort="simulated").count('srt.csv?cohort=simulated"') == 2
     assert "srt.csv?" not in staff.read("/studies/pilot/export")
     (listener,) = rows(store, tables.listeners)
     assert "population" not in staff.read(f"/studies/pilot/listeners/{listener.pseudonym}")
     assert "when ρ is below about 0.58" in staff.read("/studies/pilot/stimuli/rendering")
 
-    findings = analyses.find(store, study, "simulated").findings
+    findings = stored_results.analysis(store, study, "simulated").findings
 
     def paragraph(cohort, *tested):
         view = replace(findings.views["all"], t_tests=dict.fromkeys(tested))

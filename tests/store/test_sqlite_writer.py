@@ -32,7 +32,7 @@ def write_all(database, body):
 
     async def call(number):
         try:
-            await database.run_brief(lambda: use_case(number))
+            await database.run_on_event_loop(lambda: use_case(number))
         except RuntimeError:
             return None
         assert number in committed(database)

@@ -4,8 +4,9 @@ from sqlalchemy import select, update
 
 from gesilab.bundled import bundled
 from gesilab.design.settings import StudySettings
-from gesilab.services import jobs, studies, work
-from gesilab.services.inputs import materials
+from gesilab.services import studies
+from gesilab.services.authoring.inputs import materials
+from gesilab.services.jobs import queue, runners
 from gesilab.store.tables import listeners
 
 SMALL = {"words_per_cell": 1, "block_size": 5, "practice_words": 2}
@@ -20,8 +21,8 @@ def add_study(store, name="pilot", **sections):
 
 def run_jobs(store):
     """Do in this process what a worker would, until nothing is due."""
-    while job := jobs.claim(store, "test"):
-        work.run(store, job)
+    while job := queue.claim(store, "test"):
+        runners.run(store, job)
 
 
 def rows(store, table, **where):

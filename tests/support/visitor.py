@@ -3,7 +3,7 @@
 import re
 import secrets
 
-from gesilab.services.listener import runs
+from gesilab.services.participation import runs
 from tests.support.ears import QUESTIONS, Ears
 
 HTML = {"accept": "text/html"}

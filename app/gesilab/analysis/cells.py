@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gesilab.analysis.rho import Floats
+from gesilab.analysis.prediction.rho import Floats
 
 Mask = NDArray[np.bool_]
 Setting = Literal["all", "laboratory", "remote"]

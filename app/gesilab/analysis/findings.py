@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from gesilab.analysis.calibration import Calibration
 from gesilab.analysis.cells import Cells, Setting
-from gesilab.analysis.evaluation import Errors, TTest, correlation, p_value
 from gesilab.analysis.group_srt import GroupSrt, SrtDifference, group_srts, srt_difference
-from gesilab.analysis.rho_fit import FittedLine
+from gesilab.analysis.prediction.calibration import Calibration
+from gesilab.analysis.prediction.evaluation import Errors, TTest, correlation, p_value
+from gesilab.analysis.prediction.rho_fit import FittedLine
 
 # Predictions by GESI besides the main one, which is "gesi".
 ONE_RHO, ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO = "gesi_one_rho", "gesi_all", "gesi_all_one_rho"

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gesilab.analysis.flags import Flag
 from gesilab.analysis.psychometric import SrtFit
+from gesilab.analysis.quality.flags import Flag
 
 # One record for each test word, in the order heard. Conditions and SNRs are indices into the study's.
 TRIAL = np.dtype(

@@ -30,7 +30,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a commented study.toml and a word list with recordings, to make your own."""
-    from gesilab.services.creation import bundles
+    from gesilab.services.authoring import bundles
 
     with reported():
         bundles.write_starter(folder, language, preset)
@@ -45,7 +45,7 @@ def check(file: StudyFile) -> None:
     from gesilab.cli.study_report import report
     from gesilab.design.editing import study_file
     from gesilab.design.study import Study
-    from gesilab.services.inputs import materials
+    from gesilab.services.authoring.inputs import materials
 
     with reported(), tempfile.TemporaryDirectory() as scratch:
         settings = study_file.read(file)
@@ -62,12 +62,12 @@ def create(
     """Add a study, render its sounds and print its link."""
     from gesilab.design.editing import study_file
     from gesilab.services import erasure
-    from gesilab.services.creation import authoring
+    from gesilab.services.authoring import creation
 
     with reported():
         settings, folder = study_file.read(file), study_file.located(file).parent
         store = open_store(data)
-        study = authoring.create_from_folder(store, settings, folder, "paused" if paused else "open")
+        study = creation.create_from_folder(store, settings, folder, "paused" if paused else "open")
     for remark in study.materials.remarks:
         typer.echo(f"Note: {remark}")
     if not _render(store, study, data):
@@ -89,7 +89,7 @@ def download(
 ) -> None:
     """Write the files that recreate a study."""
     from gesilab.design.editing import study_file
-    from gesilab.services.creation import bundles
+    from gesilab.services.authoring import bundles
 
     with reported():
         store, found = open_study(data, study)
@@ -106,7 +106,7 @@ def mixtures(
     data: Data = None,
 ) -> None:
     """Write a study's noisy mixtures, for your own algorithm to process."""
-    from gesilab.services.inputs import materials
+    from gesilab.services.authoring.inputs import materials
 
     with reported():
         store, found = open_study(data, study)
@@ -122,11 +122,11 @@ def upload(
 ) -> None:
     """Give an external condition the sounds that your algorithm made, and render the study."""
     from gesilab.services import studies
-    from gesilab.services.creation import authoring
+    from gesilab.services.authoring import creation
 
     with reported():
         store, found = open_study(data, study)
-        authoring.add_results(store, found, condition, results, str(results))
+        creation.add_results(store, found, condition, results, str(results))
         revised = studies.by_name(store, study)
     typer.echo(revised.materials.remarks[-1])
     if not _render(store, revised, data):
@@ -158,7 +158,7 @@ def _render(store: "Store", study: "Study", data: Path | None) -> bool:
 
 def _say_what_is_next(store: "Store", study: "Study", data: Path | None) -> None:
     from gesilab.design import recipes
-    from gesilab.design.listener import recruiters
+    from gesilab.design.recruitment import recruiters
 
     if awaited := recipes.awaits_upload(study):
         typer.echo(f"{study.name} is rendered once it has the sounds of {', '.join(awaited)}:")

@@ -13,7 +13,7 @@ from gesilab.cli.options import WORKERS, Data, StudyName, command_line, open_stu
 
 if TYPE_CHECKING:
     from gesilab.design.study import Study
-    from gesilab.services.jobs import Kind
+    from gesilab.services.jobs.queue import Kind
     from gesilab.store.store import Store
 
 commands = typer.Typer()
@@ -34,16 +34,18 @@ def simulate(
     data: Data = None,
 ) -> None:
     """Pilot a study with simulated listeners, who answer as GESI predicts."""
-    from gesilab.analysis.wording import number
-    from gesilab.design.results.simulated import Population
-    from gesilab.services.analysis import analyses, results, simulation
-    from gesilab.services.jobs import Kind
+    from gesilab.report.wording import number
+    from gesilab.services.jobs import queue
+    from gesilab.services.jobs.queue import Kind
+    from gesilab.services.results import stored_results
+    from gesilab.services.simulation import pilot
+    from gesilab.services.simulation.listener_model import Population
 
     with reported():
         store, study = open_study(data, name)
-        simulation.request(store, study, listeners, Population(srt, spread, between, seed))
-        _see_through(store, study, [Kind.simulated_listener, *results.ANALYSING], "Simulating", data)
-    stored = analyses.find(store, study, "simulated")
+        pilot.request(store, study, listeners, Population(srt, spread, between, seed))
+        _see_through(store, study, [Kind.simulated_listener, *queue.ANALYSING], "Simulating", data)
+    stored = stored_results.analysis(store, study, "simulated")
     view = stored.findings.views.get("all") if stored else None
     typer.echo(
         f"Group SRTs of {view.n_listeners if view else 0} included simulated listeners, with 95% intervals:"
@@ -63,13 +65,14 @@ def freeze(
     data: Data = None,
 ) -> None:
     """Keep a study's report and exports as they are now, under a name."""
-    from gesilab.services.analysis import frozen, results
-    from gesilab.services.jobs import Kind
+    from gesilab.services.jobs import queue
+    from gesilab.services.jobs.queue import Kind
+    from gesilab.services.results import freezing
 
     with reported():
         store, study = open_study(data, name)
-        _see_through(store, study, results.MEASURING, "Measuring", data)
-        frozen.request(store, study, frozen_as, "simulated" if simulated else "real")
+        _see_through(store, study, queue.MEASURING, "Measuring", data)
+        freezing.request(store, study, frozen_as, "simulated" if simulated else "real")
         _see_through(store, study, [Kind.freeze], "Freezing", data)
     getting = command_line(data, "export", name, "zip", "--frozen", frozen_as)
     typer.echo(f"Frozen. To get it: {getting} > {frozen_as}.zip")
@@ -92,22 +95,23 @@ def export(
     data: Data = None,
 ) -> None:
     """Write a table as CSV, the report, or a zip of everything, on standard output."""
-    from gesilab.services.analysis import results
     from gesilab.services.export import files
+    from gesilab.services.jobs import backlog, queue
+    from gesilab.services.results import cohorts
 
     with reported():
         order = files.Order(table, "simulated" if simulated else "real", included_only, recruiter_ids, frozen)
         if table == "zip" and sys.stdout.isatty():
             raise ValueError(f"A zip file cannot be shown. Add: > {name}.zip")
         store, study = open_study(data, name)
-        if order.needs_measures and results.count_pending(store, study, results.MEASURING):
+        if order.needs_measures and backlog.count_pending(store, study, queue.MEASURING):
             if _workers_are_running(store):
                 typer.echo("Sounds are still being measured, so some values may be empty.", err=True)
             else:
-                _see_through(store, study, results.MEASURING, "Measuring", data)
+                _see_through(store, study, queue.MEASURING, "Measuring", data)
         content = files.content(store, study, order)
         first = next(content)
-        finishers = results.finishers(store, study)
+        finishers = cohorts.finishers(store, study)
     if not (simulated or frozen or finishers["real"]) and finishers["simulated"]:
         typer.echo("No real listener has finished. For the simulated ones, add --simulated.", err=True)
     sys.stdout.buffer.write(first)
@@ -122,26 +126,26 @@ def _see_through(
     from rich.progress import Progress
 
     from gesilab import worker
-    from gesilab.services.analysis import results
-    from gesilab.services.jobs import Kind
+    from gesilab.services.jobs import backlog
+    from gesilab.services.jobs.queue import Kind
 
     awaited = kinds if _workers_are_running(store) else list(Kind)
-    if total := results.count_pending(store, study, awaited):
+    if total := backlog.count_pending(store, study, awaited):
         with (
             noting_interruption(f"The jobs stay queued, and `{command_line(data, 'serve')}` does the rest."),
             worker.running(store.settings, WORKERS),
             Progress(console=Console(stderr=True), transient=True) as bar,
         ):
             task = bar.add_task(doing, total=total)
-            while left := results.count_pending(store, study, awaited):
+            while left := backlog.count_pending(store, study, awaited):
                 bar.update(task, completed=max(total - left, 0))
                 time.sleep(0.1)
-    if errors := results.failures(store, study, kinds):
+    if errors := backlog.failures(store, study, kinds):
         raise ValueError("\n".join(errors))
 
 
 def _workers_are_running(store: "Store") -> bool:
-    from gesilab.services import jobs
+    from gesilab.services.jobs import queue
 
     with store.database.reading() as connection:
-        return jobs.live_workers(connection) > 0
+        return queue.live_workers(connection) > 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gesilab.design.outlook import outlook
+from gesilab.design.forecast import forecast
 from gesilab.design.study import Study, Word
 
 
@@ -15,7 +15,7 @@ def report(study: Study) -> Iterator[str]:
             yield "Practice words:"
         group = f"{index // design.words_per_cell + 1:>4}" if index in study.test_words else "    "
         yield f"{group}  {_described(word)}"
-    expected, speech = outlook(study), settings.speech
+    expected, speech = forecast(study), settings.speech
     noise = speech.masker or (f"babble from {speech.babble_from}" if speech.babble_from else "bundled babble")
     facts = {
         "Study": f"{settings.name}, in {settings.language}, with seed {settings.seed}",

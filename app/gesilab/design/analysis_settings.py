@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from gesilab.analysis.flags import FlagName
+from gesilab.analysis.quality.flags import FlagName
 from gesilab.design.section import Name, Section
 
 MetricName = Literal["stoi", "estoi", "mbstoi", "haspi_v2", "haspi_v1"]

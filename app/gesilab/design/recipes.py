@@ -6,8 +6,8 @@ recipe's fields renames every sound made from it, in running studies too.
 
 from typing import NamedTuple
 
+from gesilab.design.procedures.latin_square import Trial
 from gesilab.design.seeded import digest, fraction
-from gesilab.design.slots import Trial
 from gesilab.design.study import Study
 
 PIP_FREQUENCIES_HZ = (500, 1000, 2000, 4000)

@@ -3,13 +3,13 @@
 from contextlib import suppress
 
 from gesilab.bundled import bundled
-from gesilab.design.results.simulated import Population
 from gesilab.design.settings import BUNDLED, Design, Screening, Speech, StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
 from gesilab.services import accounts, studies
-from gesilab.services.analysis import simulation
-from gesilab.services.inputs import materials
+from gesilab.services.authoring.inputs import materials
+from gesilab.services.simulation import pilot
+from gesilab.services.simulation.listener_model import Population
 from gesilab.store.store import Store
 
 USER = "demo"
@@ -35,7 +35,7 @@ def ensure_study(store: Store, language: str) -> Study:
         screening=Screening(headphones="record", minimum_age=0, normal_hearing=False, first_language=False),
     )
     study = studies.add(store, settings, materials.gather(store, settings, folder))
-    simulation.request(store, study, SIMULATED_LISTENERS, Population())
+    pilot.request(store, study, SIMULATED_LISTENERS, Population())
     return study
 
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from gesilab.design import recipes, slots
+from gesilab.design import recipes
+from gesilab.design.procedures import latin_square
 from gesilab.design.study import Study
 from gesilab.errors import NotYet
 from gesilab.services import studies
-from gesilab.services.analysis import results
-from gesilab.services.listener import runs
 from gesilab.services.monitoring import roster
+from gesilab.services.participation import runs
+from gesilab.services.results import cohorts
 from gesilab.store import tables
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, jobs, listeners, sounds
@@ -28,7 +29,7 @@ def withdraw(store: Store, token: str) -> None:
     Anyone can enter and withdraw, so this must not hold up other listeners: see `finish_withdrawals`.
     """
     with store.database.writing() as connection:
-        listener = runs.locked(connection, token).listener
+        listener = runs.for_update(connection, token).listener
         _erase_listener(connection, listener)
         if listener.cohort == "real":
             study = update(tables.studies).filter_by(id=listener.study_id)
@@ -47,7 +48,7 @@ def finish_withdrawals(store: Store, study: Study) -> None:
 def erase_listener(store: Store, study: Study, pseudonym: str) -> None:
     with store.database.writing() as connection:
         token = roster.find(connection, study, pseudonym).token
-        _erase_listener(connection, runs.locked(connection, token).listener)
+        _erase_listener(connection, runs.for_update(connection, token).listener)
     store.database.forget_deleted(rewrite=True)
 
 
@@ -62,7 +63,7 @@ def erase_study(store: Store, study: Study, patience_s: float = _PATIENCE_S) -> 
     _stop_jobs(store, study, patience_s)  # those that the last listeners asked for meanwhile
     _erase_sounds(store, study)
     with store.database.writing() as connection:
-        study = studies.locked(connection, study.id)
+        study = studies.for_update(connection, study.id)
         connection.execute(delete(tables.studies).filter_by(id=study.id))
     release_recordings(store, study)
     store.database.forget_deleted(rewrite=True)
@@ -75,7 +76,7 @@ def release_recordings(store: Store, former: Study) -> None:
 
 
 def _erase_listener(connection: Connection, listener: Record) -> None:
-    results.forget_listener(connection, listener)
+    cohorts.forget_listener(connection, listener)
     connection.execute(delete(listeners).where(listeners.c.id == listener.id))
 
 
@@ -140,6 +141,6 @@ def _sounds(study: Study) -> Iterator[str]:
     settings = study.settings.model_copy(update={"conditions": ready})
     yield from map(recipes.key, recipes.common(replace(study, settings=settings)))
     for word in range(len(study.materials.words)):
-        for trial in slots.trials_of_word(study, word):
+        for trial in latin_square.trials_of_word(study, word):
             if trial.condition not in awaited:
                 yield recipes.key(recipes.stimulus(study, trial))

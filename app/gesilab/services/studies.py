@@ -10,8 +10,7 @@ from gesilab.design import recipes
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Materials, Study
 from gesilab.errors import Conflict, NotFound
-from gesilab.services import jobs
-from gesilab.services.analysis import results
+from gesilab.services.jobs import queue, scheduling
 from gesilab.store import tables
 from gesilab.store.database import upsert
 from gesilab.store.store import Store
@@ -44,7 +43,7 @@ def add(store: Store, settings: StudySettings, materials: Materials, state: Stat
             raise _name_taken(settings.name)
         study = Study(study_id, settings, materials)
         request_rendering(connection, study)
-        results.settings_changed(connection, study)
+        scheduling.settings_changed(connection, study)
     return study
 
 
@@ -54,7 +53,7 @@ def require_free_name(store: Store, name: str) -> None:
         raise _name_taken(name)
 
 
-def locked(connection: Connection, study_id: int) -> Study:
+def for_update(connection: Connection, study_id: int) -> Study:
     """The study as it is now, which no other transaction can revise or hand out places in."""
     revision = select(studies.c.revision).where(studies.c.id == study_id).with_for_update(key_share=True)
     if (found := connection.execute(revision).scalar()) is None:
@@ -76,14 +75,14 @@ def set_state(store: Store, study: Study, state: State) -> None:
 
 def request_rendering(connection: Connection, study: Study) -> None:
     if not recipes.awaits_upload(study):
-        jobs.request(connection, study.id, jobs.Kind.common_sounds)
-        jobs.request(connection, study.id, jobs.Kind.practice_word, study.practice_words)
-        jobs.request(connection, study.id, jobs.Kind.word, study.test_words)
+        queue.request(connection, study.id, queue.Kind.common_sounds)
+        queue.request(connection, study.id, queue.Kind.practice_word, study.practice_words)
+        queue.request(connection, study.id, queue.Kind.word, study.test_words)
 
 
 def rendering_progress(store: Store, study: Study) -> Progress:
     table = tables.jobs
-    rendering = table.c.kind.in_([kind.name for kind in jobs.RENDERING])
+    rendering = table.c.kind.in_([kind.name for kind in queue.RENDERING])
     with store.database.reading() as connection:
         query = select(table.c.state, table.c.error).where(table.c.study_id == study.id, rendering)
         rows = connection.execute(query).all()

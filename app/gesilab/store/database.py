@@ -32,7 +32,7 @@ class Database(ABC):
         """A connection for queries, each of which sees all that has been committed."""
 
     @abstractmethod
-    async def run_brief(self, use_case: Callable[[], T]) -> T:
+    async def run_on_event_loop(self, use_case: Callable[[], T]) -> T:
         """Run the millisecond's work that a crowd asks for. What it wrote is on disk when this returns.
 
         It runs on the event loop, which goes on while the database is awaited. In threads, such work spends
@@ -67,10 +67,10 @@ class Postgres(Database):
         self.engine = create_engine(address, pool_size=10, pool_pre_ping=True, **_POOL)
         # Round trips are most of the cost here. So reads begin no transaction, and there is no ping: after a
         # restart of the database one request fails, and its page tries again.
-        self._brief_engine = create_async_engine(address, pool_size=24, isolation_level="AUTOCOMMIT", **_POOL)
+        self._async_engine = create_async_engine(address, pool_size=24, isolation_level="AUTOCOMMIT", **_POOL)
         self._lent = ContextVar[Connection | None]("lent", default=None)
 
-    async def run_brief(self, use_case: Callable[[], T]) -> T:
+    async def run_on_event_loop(self, use_case: Callable[[], T]) -> T:
         def with_lent(connection: Connection) -> T:
             token = self._lent.set(connection)
             try:
@@ -78,7 +78,7 @@ class Postgres(Database):
             finally:
                 self._lent.reset(token)
 
-        async with self._brief_engine.connect() as connection:
+        async with self._async_engine.connect() as connection:
             return await connection.run_sync(with_lent)
 
     def reading(self) -> AbstractContextManager[Connection]:
@@ -118,7 +118,7 @@ class Sqlite(Database):
         shared = self._writer.shared_connection
         return nullcontext(shared) if shared else self.engine.connect()
 
-    async def run_brief(self, use_case: Callable[[], T]) -> T:
+    async def run_on_event_loop(self, use_case: Callable[[], T]) -> T:
         return await self._writer.share(use_case)
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from gesilab.services import jobs
+from gesilab.services.jobs import queue
 from gesilab.web.context import StoreDep
 
 router = APIRouter()
@@ -12,4 +12,4 @@ router = APIRouter()
 def health(store: StoreDep) -> dict[str, object]:
     """200 while the database answers, else 503."""
     with store.database.reading() as connection:
-        return {"status": "ok", "workers": jobs.live_workers(connection)}
+        return {"status": "ok", "workers": queue.live_workers(connection)}

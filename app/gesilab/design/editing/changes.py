@@ -3,7 +3,7 @@
 from gesilab.design.settings import StudySettings
 
 HEARD = ("language", "seed", "speech", "design", "conditions")  # these decide the sounds
-FROZEN = (*HEARD, "questions")  # as is whether there is a headphone check
+LOCKED = (*HEARD, "questions")  # as is whether there is a headphone check
 
 
 def alters_sounds(old: StudySettings, new: StudySettings) -> bool:
@@ -15,9 +15,9 @@ def alters_steps(old: StudySettings, new: StudySettings) -> bool:
     return alters_sounds(old, new) or _toggles_headphone_check(old, new)
 
 
-def frozen_changes(old: StudySettings, new: StudySettings) -> list[str]:
+def locked_changes(old: StudySettings, new: StudySettings) -> list[str]:
     """The names of the changed settings that must stay as they are once a listener has started."""
-    return _differing(old, new, FROZEN) + ["screening.headphones"] * _toggles_headphone_check(old, new)
+    return _differing(old, new, LOCKED) + ["screening.headphones"] * _toggles_headphone_check(old, new)
 
 
 def _toggles_headphone_check(old: StudySettings, new: StudySettings) -> bool:

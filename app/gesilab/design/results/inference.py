@@ -4,13 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from gesilab.analysis import evaluation, findings
-from gesilab.analysis.calibration import PLACEHOLDERS, Calibration, Prediction, fit_and_predict, predict
+from gesilab.analysis import findings
 from gesilab.analysis.cells import Cells, Mask, Setting
 from gesilab.analysis.findings import ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO, ONE_RHO, Findings, View
-from gesilab.analysis.rho import RhoLine
-from gesilab.analysis.rho_fit import GesiCells, fit_line
-from gesilab.design.results import measures, outcome
+from gesilab.analysis.prediction import evaluation
+from gesilab.analysis.prediction.calibration import (
+    PLACEHOLDERS,
+    Calibration,
+    Prediction,
+    fit_and_predict,
+    predict,
+)
+from gesilab.analysis.prediction.rho import RhoLine
+from gesilab.analysis.prediction.rho_fit import GesiCells, fit_line
+from gesilab.design import measures
+from gesilab.design.results import outcome
 from gesilab.design.study import Study
 
 _SETTINGS: tuple[Setting, ...] = ("laboratory", "remote")

@@ -6,14 +6,14 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gesilab.analysis import flags
+from gesilab.analysis.prediction.rho import RhoLine
 from gesilab.analysis.psychometric import fit_srt
-from gesilab.analysis.rho import RhoLine
-from gesilab.analysis.scoring import Score, score_answer
-from gesilab.analysis.sittings import Response, read_sittings
+from gesilab.analysis.quality import flags
+from gesilab.analysis.quality.sittings import Response, read_sittings
 from gesilab.analysis.summary import TRIAL, Listening, Summary
 from gesilab.design.seeded import digest
 from gesilab.design.study import Study
+from gesilab.scoring.words import Score, score_answer
 from gesilab.sound.levels import SPEECH_DB_SPL
 
 _METHOD = 1  # raise this when scoring, flags or the SRT fit change, and stored results are made again

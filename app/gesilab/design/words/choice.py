@@ -7,11 +7,11 @@ matter, and a list of only the chosen words gives the same choice again.
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from gesilab.analysis.scoring import fold
 from gesilab.design.seeded import digest
 from gesilab.design.settings import StudySettings
 from gesilab.design.words.word_list import Entry, label
 from gesilab.errors import Refusal
+from gesilab.scoring.words import fold
 
 PRACTICE = "practice"  # in the `list` column: never a test word, and first in line for practice
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from gesilab.analysis.scoring import fold, is_kana
 from gesilab.design.settings import MOST_WORDS, Speech
 from gesilab.design.words import sheets
 from gesilab.errors import Refusal
+from gesilab.scoring.words import fold, is_kana
 
 LONGEST_WORD = 100
 HEADINGS = {  # of several that a list has, the first counts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gesilab.analysis.sittings import Response, read_sittings
+from gesilab.analysis.quality.sittings import Response, read_sittings
 from gesilab.design.results import outcome
 from gesilab.services.export.table import ANSWERED, CELL, LISTENER, SITTING, Export, Row, Table, iso
 

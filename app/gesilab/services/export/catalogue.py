@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from gesilab.analysis.csv_text import csv_file
 from gesilab.errors import NotFound
+from gesilab.report.csv_text import csv_file
 from gesilab.services.export import answers, estimates, group, people, stimuli
 from gesilab.services.export.table import Export, Row, Table
 

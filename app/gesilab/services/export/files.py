@@ -8,10 +8,10 @@ from functools import partial
 
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
-from gesilab.services.analysis import frozen
-from gesilab.services.analysis.snapshot import Snapshot
 from gesilab.services.export import catalogue
 from gesilab.services.export.table import Export
+from gesilab.services.results import freezing
+from gesilab.services.results.snapshot import Snapshot
 from gesilab.store.store import Store
 
 WHOLE = ("zip", "report")
@@ -46,7 +46,7 @@ class Order:
 
 def content(store: Store, study: Study, order: Order) -> Iterator[bytes]:
     if order.frozen:
-        return _frozen_content(frozen.zip_file(store, study, order.frozen), order)
+        return _frozen_content(freezing.zip_file(store, study, order.frozen), order)
     export = Export(Snapshot(store, study, order.cohort), order.included_only, order.recruiter_ids)
     if order.file not in WHOLE:
         return catalogue.csv(export, order.file)

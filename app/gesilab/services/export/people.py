@@ -6,11 +6,11 @@ from statistics import fmean
 
 import sqlalchemy
 
-from gesilab.analysis.sittings import Sitting, read_sittings
-from gesilab.design.listener import questionnaire
+from gesilab.analysis.quality.sittings import Sitting, read_sittings
 from gesilab.design.results import outcome
-from gesilab.services.analysis import results
+from gesilab.design.steps import questionnaire
 from gesilab.services.export.table import LISTENER, SITTING, Columns, Export, Row, Table, iso, rounded
+from gesilab.services.results import cohorts
 from gesilab.store import tables
 from gesilab.store.tables import Record
 
@@ -23,7 +23,7 @@ _PIP_MEANS = {
 
 def _by_listener(export: Export, table: sqlalchemy.Table) -> dict[int, list[Record]]:
     snapshot, found = export.snapshot, defaultdict(list)
-    query = table.select().join(tables.listeners).where(results.of_cohort(snapshot.study, snapshot.cohort))
+    query = table.select().join(tables.listeners).where(cohorts.of_cohort(snapshot.study, snapshot.cohort))
     with snapshot.store.database.reading() as connection:
         for row in connection.execute(query.order_by(*table.primary_key)):
             found[row.listener_id].append(row)

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from gesilab.analysis import figures, wording
 from gesilab.bundled import bundled
-from gesilab.design.results.methods import methods
-from gesilab.services.analysis.snapshot import Snapshot
+from gesilab.report import figures, wording
+from gesilab.report.methods import methods
 from gesilab.services.export.table import iso
+from gesilab.services.results.snapshot import Snapshot
 
 
 def figure_files(snapshot: Snapshot, *kinds: figures.Format) -> dict[str, bytes]:

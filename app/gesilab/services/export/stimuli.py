@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gesilab.analysis.rho import d_at
+from gesilab.analysis.prediction.rho import d_at
 from gesilab.design import recipes
-from gesilab.design.results.measures import OtherMetric
-from gesilab.services.analysis import indices
+from gesilab.design.measures import OtherMetric
 from gesilab.services.export.table import CELL, Export, Row, Table
+from gesilab.services.results import indices
 from gesilab.sound.levels import SPEECH_DB_SPL
 
 _RHOS_PCT = range(40, 85, 5)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from gesilab.services.analysis.snapshot import Snapshot
+from gesilab.services.results.snapshot import Snapshot
 from gesilab.store.tables import Record
 
 Row = Sequence[object]

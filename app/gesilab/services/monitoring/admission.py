@@ -29,7 +29,7 @@ def change_state(store: Store, study: Study, state: studies.State) -> None:
 def set_quota(store: Store, study: Study, quota: int | None) -> None:
     """Those who hold a place keep it."""
     with store.database.writing() as connection:
-        study = studies.locked(connection, study.id)
+        study = studies.for_update(connection, study.id)
         recruiter = study.settings.recruiter.model_copy(update={"quota": quota})
         settings = study.settings.model_copy(update={"recruiter": recruiter})
         studies.revise(connection, replace(study, settings=settings))

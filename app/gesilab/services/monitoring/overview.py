@@ -6,12 +6,12 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from gesilab.design.study import Study
-from gesilab.services import jobs
-from gesilab.services.analysis import results
-from gesilab.services.analysis.results import Cohort
-from gesilab.services.listener import places
+from gesilab.services.jobs import backlog, queue
 from gesilab.services.monitoring import roster
 from gesilab.services.monitoring.roster import Entry, Group
+from gesilab.services.participation import places
+from gesilab.services.results import cohorts
+from gesilab.services.results.cohorts import Cohort
 from gesilab.store import tables
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, events, listeners, studies
@@ -107,7 +107,7 @@ def health(store: Store, study: Study) -> Health:
         .group_by(*trouble)
         .order_by(*trouble)
     )
-    waiting = results.count_pending(store, study)
+    waiting = backlog.count_pending(store, study)
     with store.database.reading() as connection:
         row = connection.execute(
             select(*studies.c["state", "declined", "withdrawn"]).filter_by(id=study.id)
@@ -117,7 +117,7 @@ def health(store: Store, study: Study) -> Health:
             row.declined,
             row.withdrawn,
             places.taken(connection, study),
-            jobs.live_workers(connection),
+            queue.live_workers(connection),
             waiting,
             list(connection.execute(troubles)),
         )
@@ -133,7 +133,7 @@ def crowd(store: Store, study: Study, cohort: Cohort) -> Crowd:
             func.max(events.c.at).label("at"),
         )
         .join(listeners)
-        .where(results.of_cohort(study, cohort))
+        .where(cohorts.of_cohort(study, cohort))
         .group_by(events.c.detail)
         .order_by(func.max(events.c.at).desc())
         .limit(_ERRORS_SHOWN)

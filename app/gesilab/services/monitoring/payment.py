@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import func, select
 
-from gesilab.design.listener import pasted_codes
+from gesilab.design.recruitment import pasted_codes
 from gesilab.design.study import Study
-from gesilab.services.analysis import results
 from gesilab.services.monitoring import roster
+from gesilab.services.results import cohorts
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, events, listeners
 
@@ -66,5 +66,5 @@ def _listeners(store: Store, study: Study) -> list[Record]:
     query = select(*columns, roster.status().label("status"), error_at.label("error_at"))
     with store.database.reading() as connection:
         return list(
-            connection.execute(query.where(results.of_cohort(study, "real")).order_by(listeners.c.id))
+            connection.execute(query.where(cohorts.of_cohort(study, "real")).order_by(listeners.c.id))
         )

@@ -8,16 +8,17 @@ from urllib.parse import urlencode
 
 from sqlalchemy import ColumnElement, Connection, case, func, select, update
 
-from gesilab.analysis.scoring import Score
-from gesilab.analysis.sittings import Response, Sitting, read_sittings
+from gesilab.analysis.quality.sittings import Response, Sitting, read_sittings
 from gesilab.analysis.summary import Summary
-from gesilab.design.listener.recruiters import fold_id
+from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.design.results import outcome
 from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
-from gesilab.services.analysis import results, scoring
-from gesilab.services.analysis.results import Cohort
-from gesilab.services.listener import enrolment, places
+from gesilab.scoring.words import Score
+from gesilab.services.jobs import scheduling
+from gesilab.services.participation import enrolment, places
+from gesilab.services.results import cohorts, scoring, stored_results
+from gesilab.services.results.cohorts import Cohort
 from gesilab.store import tables
 from gesilab.store.store import Store
 from gesilab.store.tables import IS_EXCLUDED, Record, events, listener_results, listeners
@@ -61,7 +62,7 @@ def cohort_sizes(store: Store, study: Study) -> dict[str, int]:
     query = select(listeners.c.cohort, func.count()).filter_by(study_id=study.id).group_by(listeners.c.cohort)
     with store.database.reading() as connection:
         sizes = dict(connection.execute(query).all())
-    return {cohort: sizes.get(cohort, 0) for cohort in results.COHORTS}
+    return {cohort: sizes.get(cohort, 0) for cohort in cohorts.COHORTS}
 
 
 def listed(store: Store, study: Study, cohort: Cohort) -> list[Entry]:
@@ -71,9 +72,9 @@ def listed(store: Store, study: Study, cohort: Cohort) -> list[Entry]:
     query = select(*listeners.c[tuple(names.split())], *_standing(), errors.label("errors"))
     with store.database.reading() as connection:
         rows = connection.execute(
-            query.where(results.of_cohort(study, cohort)).order_by(listeners.c.id.desc())
+            query.where(cohorts.of_cohort(study, cohort)).order_by(listeners.c.id.desc())
         ).all()
-    summaries = results.summaries(store, study, cohort)
+    summaries = stored_results.summaries(store, study, cohort)
     return [Entry(row, summaries.get(row.id)) for row in rows]
 
 
@@ -107,7 +108,7 @@ def listing(
 
 def find(connection: Connection, study: Study, pseudonym: str) -> Record:
     query = select(listeners, *_standing()).filter_by(study_id=study.id, pseudonym=pseudonym)
-    query = query.where(listeners.c.cohort.in_(results.COHORTS))
+    query = query.where(listeners.c.cohort.in_(cohorts.COHORTS))
     if _PSEUDONYM.fullmatch(pseudonym) and (listener := connection.execute(query).first()):
         return listener
     raise NotFound("This study has no such listener. They may have withdrawn, or been erased.")
@@ -142,7 +143,7 @@ def judge(store: Store, study: Study, pseudonym: str, excluded: bool | None, not
         listener = find(connection, study, pseudonym)
         connection.execute(update(listeners).filter_by(id=listener.id).values(excluded=excluded, note=note))
         if excluded != listener.excluded:
-            results.request_refit(connection, study)
+            scheduling.request_refit(connection, study)
 
 
 def reissue_link(store: Store, study: Study, pseudonym: str) -> str:

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from gesilab.analysis.scoring import fold, is_kana
-from gesilab.design.listener.replies import LONGEST_ANSWER
+from gesilab.design.steps.replies import LONGEST_ANSWER
 from gesilab.design.study import Study, Word
 from gesilab.errors import NotFound, Refusal
+from gesilab.scoring.words import fold, is_kana
 from gesilab.services import studies
-from gesilab.services.analysis import results
-from gesilab.services.analysis.results import Cohort
+from gesilab.services.jobs import scheduling
+from gesilab.services.results import cohorts
+from gesilab.services.results.cohorts import Cohort
 from gesilab.store.store import Store
 from gesilab.store.tables import listeners, responses
 
@@ -99,13 +100,13 @@ def withdraw(store: Store, study: Study, word: int, spelling: str) -> None:
 
 def _change(store: Store, study: Study, index: int, alternatives: Callable[[Word], tuple[str, ...]]) -> None:
     with store.database.writing() as connection:
-        study = studies.locked(connection, study.id)
+        study = studies.for_update(connection, study.id)
         key, words = _word(study, index), list(study.materials.words)
         words[index] = key.model_copy(update={"alternatives": alternatives(key)})
         if words[index] != key:
             study = replace(study, materials=study.materials.model_copy(update={"words": tuple(words)}))
             studies.revise(connection, study)
-            results.request_reanalysis(connection, study)
+            scheduling.request_refit(connection, study)
 
 
 def _word(study: Study, index: int) -> Word:
@@ -120,7 +121,7 @@ def _typed(
     """Each word and answer exactly as typed, with its count, the commonest first."""
     answer = responses.c["word", "value"]
     listener_id = responses.c.listener_id + 0  # or SQLite goes listener by listener, and must then sort
-    theirs = listener_id.in_(select(listeners.c.id).where(results.of_cohort(study, cohort)))
+    theirs = listener_id.in_(select(listeners.c.id).where(cohorts.of_cohort(study, cohort)))
     query = select(*answer, func.count().label("times")).where(responses.c.word.in_(list(words)), theirs)
     with connection.execute(query.group_by(*answer).order_by(func.count().desc(), *answer)) as rows:
         yield from ((row.word, row.value, row.times) for row in rows)

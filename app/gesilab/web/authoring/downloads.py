@@ -8,9 +8,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
 from gesilab.design.editing import study_file
-from gesilab.services import aside
-from gesilab.services.creation import bundles, drafts
-from gesilab.services.inputs import materials
+from gesilab.services import offload
+from gesilab.services.authoring import bundles, drafts
+from gesilab.services.authoring.inputs import materials
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter
 from gesilab.web.context import StoreDep, StudyDep
@@ -33,7 +33,7 @@ def all_files(_: Experimenter, store: StoreDep, study: StudyDep) -> Response:
 def mixtures(_: Experimenter, store: StoreDep, study: StudyDep) -> Response:
     name = f"{study.name}-mixtures.zip"
     return _zip(
-        store, name, lambda target: aside.call(materials.write_mixtures, store.settings, study, target)
+        store, name, lambda target: offload.call(materials.write_mixtures, store.settings, study, target)
     )
 
 

@@ -4,17 +4,17 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from gesilab.design.duration import expected_minutes
 from gesilab.design.editing import changes, flat
 from gesilab.design.editing.fields import study_settings
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import validated
+from gesilab.design.forecast import expected_minutes
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
 from gesilab.services import studies
-from gesilab.services.creation import authoring
-from gesilab.services.inputs import words
+from gesilab.services.authoring import creation
+from gesilab.services.authoring.inputs import words
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.authoring.form import MOST_UPLOAD_BYTES, NOT_TYPED, StudyForm, UploadsDep
@@ -45,7 +45,7 @@ def create(
 ) -> Response:
     form = StudyForm.received(store, studies.by_name(store, original) if original else None, fields, uploads)
     try:
-        study = authoring.create(store, form.settings(), form.uploads, form.original)
+        study = creation.create(store, form.settings(), form.uploads, form.original)
     except Refusal as refusal:
         return _form_page(request, "new", form.refused(refusal), refusal.status)
     form.draft.discard()
@@ -87,7 +87,7 @@ def revise(
 ) -> Response:
     form = StudyForm.received(store, study, fields, uploads)
     try:
-        authoring.revise(store, study, form.settings(), form.uploads)
+        creation.revise(store, study, form.settings(), form.uploads)
     except Refusal as refusal:
         return _settings_page(request, store, study, form.refused(refusal), refusal.status)
     form.draft.discard()
@@ -97,8 +97,8 @@ def revise(
 def _settings_page(
     request: Request, store: Store, study: Study, form: StudyForm, status: int = 200, saved: bool = False
 ) -> Response:
-    frozen = changes.FROZEN if authoring.has_started(store, study) else ()
-    return _form_page(request, "settings", form, status, study=study, frozen=frozen, saved=saved)
+    locked = changes.LOCKED if creation.has_started(store, study) else ()
+    return _form_page(request, "settings", form, status, study=study, locked=locked, saved=saved)
 
 
 def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, **values: object) -> Response:
@@ -113,6 +113,6 @@ def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, 
         ],
         "bundled": {each: len(words.bundled_entries(each)) for each in words.bundled_languages()},
         "as_text": flat.as_text,
-        "frozen": (),
+        "locked": (),
     }
     return page(request, f"dashboard/authoring/{name}.html", status, "en", **shared | values)

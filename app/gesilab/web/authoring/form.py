@@ -15,8 +15,8 @@ from gesilab.design.settings import BUNDLED, StudySettings
 from gesilab.design.study import Study
 from gesilab.design.words import sheets
 from gesilab.errors import Refusal
-from gesilab.services.creation.bundles import RECORDINGS
-from gesilab.services.creation.drafts import SLOTS, Draft
+from gesilab.services.authoring.bundles import RECORDINGS
+from gesilab.services.authoring.drafts import SLOTS, Draft
 from gesilab.store.store import Store
 
 MOST_UPLOAD_BYTES = 2 * 10**9

@@ -5,12 +5,13 @@ import shutil
 from fastapi import APIRouter, Request, Response
 
 from gesilab.design import recipes
-from gesilab.design.outlook import outlook
+from gesilab.design.forecast import forecast
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
-from gesilab.services import jobs, studies
-from gesilab.services.creation import authoring, drafts, previews, stimuli
-from gesilab.services.listener import enrolment
+from gesilab.services import studies
+from gesilab.services.authoring import creation, drafts, previews, stimuli
+from gesilab.services.jobs import queue
+from gesilab.services.participation import enrolment
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.authoring.form import MOST_UPLOAD_BYTES, UploadsDep
@@ -35,7 +36,7 @@ def rendering(request: Request, _: Reader, store: StoreDep, study: StudyDep) -> 
 
 @router.post("/retry")
 def retry(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
-    jobs.retry_failed(store, study.id)
+    queue.retry_failed(store, study.id)
     return redirect(request, f"/studies/{study.name}/stimuli")
 
 
@@ -60,7 +61,7 @@ def upload_results(
             raise Refusal("Choose the zip of your algorithm's results.")
         with drafts.scratch(store) as scratch:
             drafts.save(upload.file, path := scratch / drafts.plain_name(upload.filename or ""))
-            authoring.add_results(store, study, form.get("condition", ""), path, path.name)
+            creation.add_results(store, study, form.get("condition", ""), path, path.name)
     except Refusal as refusal:
         return _tab(request, store, study, refusal)
     return redirect(request, f"/studies/{study.name}/stimuli")
@@ -84,10 +85,10 @@ def begin_walk_through(
 
 def _tab(request: Request, store: Store, study: Study, refusal: Refusal | None = None) -> Response:
     values = _rendering(store, study) | {
-        "outlook": outlook(study),
+        "forecast": forecast(study),
         "indexed_words": list(enumerate(study.materials.words)),
         "free_bytes": shutil.disk_usage(store.settings.data).free,
-        "has_started": authoring.has_started(store, study),
+        "has_started": creation.has_started(store, study),
         "problems": str(refusal).splitlines() if refusal else [],
         "most_bytes": MOST_UPLOAD_BYTES,
     }

@@ -4,15 +4,15 @@ from typing import Annotated
 
 from fastapi import APIRouter, Cookie, Depends, Request, Response
 
-from gesilab.design.duration import expected_minutes
-from gesilab.design.listener import recruiters
+from gesilab.design.forecast import expected_minutes
+from gesilab.design.recruitment import recruiters
 from gesilab.design.seeded import digest
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
 from gesilab.services import studies
-from gesilab.services.listener import enrolment, runs
+from gesilab.services.participation import enrolment, runs
 from gesilab.web.context import FormDep, StoreDep, redirect, set_cookie
-from gesilab.web.listener.brief import brief
+from gesilab.web.listener.event_loop import on_event_loop
 from gesilab.web.pages import environment, page
 from gesilab.web.throttle import address, throttles
 
@@ -22,7 +22,7 @@ COOKIE = "gesilab_run"
 _COOKIE_S = 90 * 24 * 3600
 
 
-@brief
+@on_event_loop
 def _study(request: Request, store: StoreDep, study: str) -> Study:
     found = request.state.study = studies.by_name(store, study)  # a refusal is told in its language
     return found
@@ -32,7 +32,7 @@ EnteredStudy = Annotated[Study, Depends(_study)]
 
 
 @router.get("")
-@brief
+@on_event_loop
 def enter(
     request: Request, store: StoreDep, study: EnteredStudy, cookie: Annotated[str, Cookie(alias=COOKIE)] = ""
 ) -> Response:
@@ -52,7 +52,7 @@ def enter(
 
 
 @router.post("")
-@brief
+@on_event_loop
 def consent(request: Request, store: StoreDep, study: EnteredStudy, form: FormDep) -> Response:
     throttles(request).consent.count(address(request))
     if form.get("choice") == "decline":

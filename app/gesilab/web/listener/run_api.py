@@ -6,10 +6,10 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
-from gesilab.design.listener.replies import Message, Opening, Reply, SafeText
-from gesilab.services.listener import listening, playback
+from gesilab.design.steps.replies import Message, Opening, Reply, SafeText
+from gesilab.services.participation import listening, playback
 from gesilab.web.context import StoreDep
-from gesilab.web.listener.brief import brief
+from gesilab.web.listener.event_loop import on_event_loop
 from gesilab.web.throttle import throttles
 
 
@@ -25,19 +25,19 @@ class PlaybackError(Message):
 
 
 @router.post("/answers")
-@brief
+@on_event_loop
 def answer(store: StoreDep, token: str, reply: Reply) -> Response:
     return JSONResponse(listening.answer(store, token, reply))
 
 
 @router.get("/sounds/{sitting}/{step}")
-@brief
+@on_event_loop
 def sound(store: StoreDep, token: str, sitting: int, step: int, x_tab: Annotated[str, Header()]) -> Response:
     return Response(playback.fetch(store, token, x_tab, sitting, step), media_type="audio/flac")
 
 
 @router.post("/open")
-@brief
+@on_event_loop
 def open_page(
     store: StoreDep, token: str, opening: Opening, user_agent: Annotated[str, Header()] = ""
 ) -> Response:

@@ -6,16 +6,17 @@ from babel import Locale
 from babel.localedata import exists
 from fastapi import APIRouter, Depends, Request, Response
 
-from gesilab.design.listener import questionnaire, recruiters, replies
+from gesilab.design.recruitment import recruiters
+from gesilab.design.steps import questionnaire, replies
 from gesilab.errors import Problems, Refusal
 from gesilab.services import erasure
-from gesilab.services.creation import previews
-from gesilab.services.listener import enrolment, runs
-from gesilab.services.listener.runs import Run
+from gesilab.services.authoring import previews
+from gesilab.services.participation import enrolment, runs
+from gesilab.services.participation.runs import Run
 from gesilab.web import assets
 from gesilab.web.context import FormDep, StoreDep, absolute, redirect, root, set_cookie
 from gesilab.web.listener import entry
-from gesilab.web.listener.brief import brief
+from gesilab.web.listener.event_loop import on_event_loop
 from gesilab.web.pages import page
 from gesilab.web.throttle import throttles
 
@@ -25,7 +26,7 @@ router = APIRouter(prefix="/r", include_in_schema=False)
 _RUN_ASSETS = ["base.css", "icon.svg", *sorted(name for name in assets.FILES if name.startswith("listener/"))]
 
 
-@brief
+@on_event_loop
 def _run(request: Request, store: StoreDep, token: str) -> Run:
     throttles(request).run.count(token)
     run = runs.find(store, token)
@@ -43,7 +44,7 @@ async def offline_script(request: Request) -> Response:
 
 
 @router.get("/{token}")
-@brief
+@on_event_loop
 def resume(request: Request, store: StoreDep, run: RunDep) -> Response:
     listener, recruiter = run.listener, run.study.settings.recruiter
     if listener.outcome:
@@ -68,7 +69,7 @@ def resume(request: Request, store: StoreDep, run: RunDep) -> Response:
 
 
 @router.post("/{token}/questions")
-@brief
+@on_event_loop
 def answer_questions(request: Request, store: StoreDep, run: RunDep, token: str, form: FormDep) -> Response:
     try:
         enrolment.answer_questions(store, token, form)

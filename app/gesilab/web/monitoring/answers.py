@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from gesilab.design.study import Study
-from gesilab.services.analysis import results
+from gesilab.services.jobs import backlog, queue
 from gesilab.services.monitoring import spellings
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.context import StoreDep, StudyDep, redirect
@@ -42,7 +42,7 @@ def show(
         ),
         wrong=spellings.commonest(store, study, shown.cohort, only),
         objection=spellings.objection,
-        is_rescoring=results.count_pending(store, study, results.ANALYSING) > 0,
+        is_rescoring=backlog.count_pending(store, study, queue.ANALYSING) > 0,
     )
 
 

@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends
 
-from gesilab.services.analysis.results import Cohort
 from gesilab.services.monitoring import roster
+from gesilab.services.results.cohorts import Cohort
 from gesilab.web.context import StoreDep, StudyDep
 
 

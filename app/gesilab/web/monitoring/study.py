@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
-from gesilab.design.listener.recruiters import LINK_QUERY
+from gesilab.design.recruitment.recruiters import LINK_QUERY
 from gesilab.errors import Refusal
-from gesilab.services import erasure, jobs, studies
+from gesilab.services import erasure, studies
+from gesilab.services.jobs import queue
 from gesilab.services.monitoring import admission, overview, roster
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.context import FormDep, StoreDep, StudyDep, absolute, redirect
@@ -67,7 +68,7 @@ def set_quota(
 
 @router.post("/retry")
 def retry(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
-    jobs.retry_failed(store, study.id)
+    queue.retry_failed(store, study.id)
     return redirect(request, f"/studies/{study.name}")
 
 

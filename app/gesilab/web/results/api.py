@@ -8,9 +8,9 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from gesilab.errors import Forbidden, Refusal
-from gesilab.services.analysis.results import Cohort
 from gesilab.services.export.catalogue import TABLES, table_named
 from gesilab.services.export.files import Order
+from gesilab.services.results.cohorts import Cohort
 from gesilab.store.store import Store
 from gesilab.web.access import ApiReader
 from gesilab.web.context import StoreDep, StudyDep

@@ -10,8 +10,8 @@ from gesilab.analysis.cells import Setting
 from gesilab.design.seeded import digest
 from gesilab.errors import NotFound
 from gesilab.services import studies
-from gesilab.services.analysis import analyses
-from gesilab.services.analysis.results import Cohort
+from gesilab.services.results import stored_results
+from gesilab.services.results.cohorts import Cohort
 from gesilab.web.access import Reader
 from gesilab.web.context import StoreDep, StudyDep
 from gesilab.web.results import aside, tasks
@@ -33,7 +33,7 @@ def _sources(store: StoreDep, panels: Panels, cohort: Cohort = "real") -> list[t
     sources = []
     for panel in dict.fromkeys(panels):
         name, _, wanted = panel.partition(":")
-        stored = analyses.find(store, studies.by_name(store, name), cohort, with_cells=True)
+        stored = stored_results.analysis(store, studies.by_name(store, name), cohort, with_cells=True)
         settings = [each for each in (stored.findings.views if stored else ()) if each == (wanted or "all")]
         if not stored or not settings:
             raise NotFound(f"There are no results for {panel!r} to draw.", "no_results")
@@ -45,7 +45,9 @@ def _source(
     store: StoreDep, study: StudyDep, name: str, setting: Setting = "all", cohort: Cohort = "real"
 ) -> list[tasks.Source]:
     """A listener's own figure needs no group, which there is not if everyone is excluded."""
-    if name.startswith("listener-") and (stored := analyses.find(store, study, cohort, with_cells=True)):
+    if name.startswith("listener-") and (
+        stored := stored_results.analysis(store, study, cohort, with_cells=True)
+    ):
         return [(study.name, "all", stored)]
     return _sources(store, (f"{study.name}:{setting}",), cohort)
 

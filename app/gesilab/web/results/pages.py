@@ -5,15 +5,17 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
-from gesilab.analysis import wording
 from gesilab.analysis.cells import Setting
 from gesilab.auditory.metrics import METRICS
-from gesilab.design.results import measures
-from gesilab.design.results.simulated import Population
+from gesilab.design import measures
+from gesilab.report import wording
 from gesilab.services import studies
-from gesilab.services.analysis import analyses, frozen, results, simulation
-from gesilab.services.analysis.results import Cohort
 from gesilab.services.export.catalogue import TABLES
+from gesilab.services.jobs import backlog, scheduling
+from gesilab.services.results import cohorts, freezing, stored_results
+from gesilab.services.results.cohorts import Cohort
+from gesilab.services.simulation import pilot
+from gesilab.services.simulation.listener_model import Population
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.context import StoreDep, StudyDep, absolute, redirect
 from gesilab.web.forms import posted
@@ -45,9 +47,9 @@ def results_tab(
     setting: Setting = "all",
     listener: str = "",
 ) -> Response:
-    finishers = results.finishers(store, study)
+    finishers = cohorts.finishers(store, study)
     cohort = cohort or ("simulated" if finishers["simulated"] and not finishers["real"] else "real")
-    stored = analyses.find(store, study, cohort)
+    stored = stored_results.analysis(store, study, cohort)
     return page(
         request,
         "dashboard/results/results.html",
@@ -57,26 +59,26 @@ def results_tab(
         finishers=finishers,
         listener=listener if listener in finishers[cohort] else next(iter(finishers[cohort]), None),
         stored=stored,
-        progress=results.progress(store, study),
-        failures=results.failures(store, study),
+        progress=backlog.progress(store, study),
+        failures=backlog.failures(store, study),
         unavailable=[
             METRICS[each].label for each in measures.other_metrics(study) if not METRICS[each].available()
         ],
-        population=simulation.population(store, study) or Population(),
-        most_simulated=simulation.MOST_LISTENERS,
+        population=pilot.population(store, study) or Population(),
+        most_simulated=pilot.MOST_LISTENERS,
         wording=wording,
     )
 
 
 @router.get("/studies/{study}/results/progress")
-def progress(_: Reader, store: StoreDep, study: StudyDep) -> results.Progress:
-    return results.progress(store, study)
+def progress(_: Reader, store: StoreDep, study: StudyDep) -> backlog.Progress:
+    return backlog.progress(store, study)
 
 
 @router.post("/studies/{study}/results/reanalyse")
 def reanalyse(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
     with store.database.writing() as connection:
-        results.settings_changed(connection, studies.locked(connection, study.id))
+        scheduling.settings_changed(connection, studies.for_update(connection, study.id))
     return redirect(request, f"/studies/{study.name}/results")
 
 
@@ -88,13 +90,13 @@ def simulate(
     study: StudyDep,
     form: Annotated[SimulationForm, posted(SimulationForm)],
 ) -> Response:
-    simulation.request(store, study, form.listeners, Population(form.srt_db, form.spread_db, form.between_db))
+    pilot.request(store, study, form.listeners, Population(form.srt_db, form.spread_db, form.between_db))
     return redirect(request, f"/studies/{study.name}/results?cohort=simulated")
 
 
 @router.post("/studies/{study}/results/remove-simulated")
 def remove_simulated(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
-    simulation.remove(store, study)
+    pilot.remove(store, study)
     return redirect(request, f"/studies/{study.name}/results")
 
 
@@ -113,11 +115,11 @@ def export_tab(
         study=study,
         cohort=cohort,
         included_only=included_only,
-        finishers=results.finishers(store, study),
+        finishers=cohorts.finishers(store, study),
         tables=TABLES,
-        frozen=frozen.listed(store, study),
-        why_erased=frozen.ERASED,
-        progress=results.progress(store, study),
+        frozen=freezing.listed(store, study),
+        why_erased=freezing.ERASED,
+        progress=backlog.progress(store, study),
         endpoint=absolute(request, f"/api/studies/{study.name}/export"),
     )
 
@@ -130,7 +132,7 @@ def freeze(
     study: StudyDep,
     form: Annotated[FreezeForm, posted(FreezeForm)],
 ) -> Response:
-    frozen.request(store, study, form.name, form.cohort)
+    freezing.request(store, study, form.name, form.cohort)
     return redirect(request, f"/studies/{study.name}/export?cohort={form.cohort}")
 
 
@@ -138,7 +140,7 @@ def freeze(
 def compare(
     request: Request, _: Reader, store: StoreDep, panels: Panels = (), cohort: Cohort = "real"
 ) -> Response:
-    offered = analyses.panels(store, cohort)
+    offered = stored_results.panels(store, cohort)
     chosen = {key: offered[key] for key in panels if key in offered}
     drawable = [wording.figure_names(each.findings) for each in chosen.values()]
     return page(

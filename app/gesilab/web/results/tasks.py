@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from gesilab.analysis.cells import Cells, Setting
 from gesilab.errors import NotFound
 from gesilab.services import studies
-from gesilab.services.analysis.analyses import Stored
 from gesilab.services.export import files
+from gesilab.services.results.stored_results import StoredAnalysis
 from gesilab.settings import Settings
 from gesilab.store.store import Store
 
 if TYPE_CHECKING:
-    from gesilab.analysis.figures import Format
+    from gesilab.report.figures import Format
 
-Source = tuple[str, Setting, Stored]  # with the study's name
+Source = tuple[str, Setting, StoredAnalysis]  # with the study's name
 
 
 def export(settings: Settings, study_id: int, order: files.Order) -> Iterable[bytes]:
@@ -23,7 +23,7 @@ def export(settings: Settings, study_id: int, order: files.Order) -> Iterable[by
 
 
 def figure(name: str, kind: "Format", cohort: str, sources: list[Source]) -> Iterable[bytes]:
-    from gesilab.analysis import figures
+    from gesilab.report import figures
 
     panels = [
         figures.Panel(study, cohort, setting, Cells.from_bytes(stored.cells), stored.findings)

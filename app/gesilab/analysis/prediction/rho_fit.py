@@ -1,0 +1,75 @@
+"""GESI's d in every cell at any line from tone pips to ρ, and the line that fits best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+from gesilab.analysis.cells import Cells
+from gesilab.analysis.prediction import sigmoid
+from gesilab.analysis.prediction.calibration import FEWEST_LISTENERS, FEWEST_TRIALS
+from gesilab.analysis.prediction.evaluation import rms
+from gesilab.analysis.prediction.rho import Floats, RhoLine, d_at
+
+FOLDS = 5
+_BOUNDS = ([0, -0.1, -np.inf, -np.inf], [1, 0.1, np.inf, np.inf])  # the settings' ranges, then a and b
+
+
+@dataclass(frozen=True, eq=False)
+class GesiCells:
+    """Each cell's words, in one share for each sitting, because each sitting has its own ρ.
+
+    Attributes:
+        cell: For each share, its flat index into `shape`.
+        series: Its words' series in ρ, summed and divided by the words in the whole cell.
+    """
+
+    shape: tuple[int, ...]
+    cell: NDArray[np.intp]
+    pip_mean: Floats
+    series: Floats
+
+    def d(self, line: RhoLine) -> Floats:
+        """With a last axis of one feature."""
+        size = int(np.prod(self.shape))
+        total = np.bincount(self.cell, d_at(self.series, line.at(self.pip_mean)), minlength=size)
+        return np.where(np.bincount(self.cell, minlength=size), total, np.nan).reshape(*self.shape, 1)
+
+
+@dataclass(frozen=True)
+class FittedLine:
+    """The errors are cross-validated over listeners, with the sigmoid fitted on all conditions."""
+
+    at_15_pips: float
+    per_pip: float
+    error: float | None
+    error_of_settings: float | None
+
+
+def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLine | None:
+    """Fit the line and the sigmoid together. None if listeners are too few, or all heard as many pips."""
+    observed_pct, settings_d = cells.observed_pct, gesi.d(settings_line)
+    usable = cells.included[:, None, None] & np.isfinite(settings_d[..., 0] + observed_pct)
+    listeners = usable.any(axis=(1, 2))
+    too_few = listeners.sum() < FEWEST_LISTENERS or cells.n_trials[usable].sum() < FEWEST_TRIALS
+    if too_few or not np.ptp(cells.pip_mean[listeners]):
+        return None
+
+    def predict(values: Floats) -> Floats:
+        return sigmoid.percent(values[2:], gesi.d(RhoLine(*values[:2])))
+
+    def fit(on: NDArray[np.bool_], start: Floats) -> Floats:
+        def residuals(values: Floats) -> Floats:
+            return np.asarray(predict(values) - observed_pct)[on]
+
+        return np.asarray(least_squares(residuals, start, bounds=_BOUNDS, x_scale="jac").x)
+
+    best = fit(usable, np.array([*settings_line, *sigmoid.fit(settings_d[usable], observed_pct[usable])]))
+    fold_of = (np.cumsum(listeners) % FOLDS)[:, None, None]
+    errors = np.full((2, *usable.shape), np.nan)
+    for fold in range(FOLDS):
+        rest, held_out = usable & (fold_of != fold), usable & (fold_of == fold)
+        by_settings = sigmoid.percent(sigmoid.fit(settings_d[rest], observed_pct[rest]), settings_d)
+        errors[:, held_out] = (np.stack([predict(fit(rest, best)), by_settings]) - observed_pct)[:, held_out]
+    return FittedLine(float(best[0]), float(best[1]), rms(errors[0]), rms(errors[1]))

@@ -1,0 +1,97 @@
+"""Flags: remarks on a finished run. None of them excludes anyone unless the study's rules name it."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from gesilab.analysis.quality.sittings import ALL_PIPS, Response, Sitting
+from gesilab.scoring.words import fold
+
+FlagName = Literal[
+    "few_pips",
+    "many_pips",
+    "pip_directions",
+    "over_15_pips",
+    "wrong_catch",
+    "drift",
+    "no_closing_check",
+    "headphones",
+    "poor_practice",
+    "repeated_answers",
+    "fast_answers",
+    "replayed_words",
+    "redownloaded_words",
+    "hidden_tab",
+]
+
+_DIRECTIONS_APART = 2
+_DRIFT_PIPS = 2
+_FAST_S = 0.5  # after the word begins
+_MANY_SHARE = 0.1
+_FEW_WORDS = 5  # one reload fetches this many again
+
+
+class Flag(NamedTuple):
+    name: FlagName
+    reason: str
+
+
+def sitting_flags(sittings: Mapping[int, Sitting], fewest_pips: float, most_pips: float) -> Iterator[Flag]:
+    """Only the sittings in which words were heard count."""
+    used = {number: sitting for number, sitting in sittings.items() if sitting.n_words}
+    for number, sitting in used.items():
+        where = f" (sitting {number})" if len(sittings) > 1 else ""
+        for name, reason in _of_sitting(sitting, fewest_pips, most_pips):
+            yield Flag(name, f"{reason}{where}.")
+    if all(sitting.drift_pips is None for sitting in used.values()):
+        yield Flag("no_closing_check", "Left before the closing tone pips, so the volume may have moved.")
+
+
+def practice_flags(right: Sequence[bool]) -> Iterator[Flag]:
+    if 2 * sum(right) < len(right):
+        yield Flag("poor_practice", f"Only {sum(right)} of {len(right)} practice words were right.")
+
+
+def word_flags(words: Sequence[Response], language: str, noise_before_s: float) -> Iterator[Flag]:
+    """Each needs more than a tenth of the words, and more than five."""
+    fast_ms = 1000 * (noise_before_s + _FAST_S)
+    counts: dict[FlagName, tuple[int, str]] = {
+        "repeated_answers": (
+            max(Counter(fold(word.value, language) for word in words).values(), default=0),
+            "got one and the same answer",
+        ),
+        "fast_answers": (
+            sum(word.response_ms < fast_ms for word in words),
+            f"were answered within {_FAST_S:g} s of their start",
+        ),
+        "replayed_words": (sum(not word.heard_once for word in words), "were played more than once"),
+        "redownloaded_words": (sum(word.downloads > 1 for word in words), "were downloaded more than once"),
+        "hidden_tab": (sum(word.hidden for word in words), "were answered with the tab hidden at some point"),
+    }
+    for name, (count, what) in counts.items():
+        if count > max(_FEW_WORDS, _MANY_SHARE * len(words)):
+            yield Flag(name, f"{count} of {len(words)} words {what}.")
+
+
+def _of_sitting(sitting: Sitting, fewest_pips: float, most_pips: float) -> Iterator[tuple[FlagName, str]]:
+    mean, down, up = sitting.pip_mean, sitting.direction_mean(False), sitting.direction_mean(True)
+    if mean is not None and mean < fewest_pips:
+        yield (
+            "few_pips",
+            f"Heard {mean:g} pips on average, under {fewest_pips:g}: a low volume or a noisy room",
+        )
+    if mean is not None and mean > most_pips:
+        yield "many_pips", f"Heard {mean:g} pips on average, over {most_pips:g}: a high volume or guessing"
+    if down is not None and up is not None and abs(down - up) > _DIRECTIONS_APART:
+        yield "pip_directions", f"Heard {down:g} falling pips on average, but {up:g} rising ones"
+    highest = max((int(each.value) for each in sitting.opening + sitting.closing), default=0)
+    if highest > ALL_PIPS:
+        yield "over_15_pips", f"Reported {highest} pips, where there are only {ALL_PIPS}"
+    if (catch := sitting.catch) and int(catch.value) != catch.expected:
+        yield "wrong_catch", f"Counted {int(catch.value)} pips in a sequence of {catch.expected} loud ones"
+    if (drift := sitting.drift_pips) is not None and abs(drift) >= _DRIFT_PIPS:
+        change = f"{abs(drift):g} {'more' if drift > 0 else 'fewer'}"
+        yield "drift", f"Heard {change} pips at the end than at the start, so the volume may have moved"
+    if sitting.passed_headphones is False:
+        scores = " and ".join(f"{sum(each)} of {len(each)}" for each in sitting.headphones.values())
+        yield "headphones", f"Failed the headphone check, with {scores} right"

@@ -1,0 +1,70 @@
+"""What to expect of a study before anyone has taken it."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gesilab.analysis.psychometric import fit_srt, proportion_correct
+from gesilab.design.settings import StudySettings
+from gesilab.design.study import Study
+
+SIMULATED_LISTENERS = 300
+_SPREADS_DB = (2, 8)
+_FLAC_BYTES_PER_S = 70_000  # over the paper's four conditions
+_MEASURE_BYTES = 9_000
+_COMMON_BYTES = 24_000_000  # tone pips and the headphone check
+
+
+class Forecast(NamedTuple):
+    minutes: int
+    srt_error_db: float
+    stimuli: int
+    disk_bytes: int  # when no other study has the same sounds
+
+
+def forecast(study: Study) -> Forecast:
+    settings, design = study.settings, study.settings.design
+    stimuli = settings.word_count * settings.cell_count
+    seconds = design.noise_before_s + study.materials.word_s + design.noise_after_s
+    return Forecast(
+        expected_minutes(settings),
+        srt_error_db(design.snrs_db, design.words_per_cell),
+        stimuli,
+        round(_COMMON_BYTES + stimuli * (seconds * _FLAC_BYTES_PER_S + _MEASURE_BYTES)),
+    )
+
+
+@lru_cache(maxsize=64)
+def srt_error_db(snrs_db: tuple[float, ...], words_per_cell: int) -> float:
+    """The RMS error of one listener's SRT in one condition.
+
+    The simulated listeners' SRTs lie evenly over the tested SNRs, and their spreads run from 2 to 8 dB.
+    """
+    random = np.random.default_rng(0)
+    true_db = np.linspace(min(snrs_db), max(snrs_db), SIMULATED_LISTENERS)
+    spread_db = random.permutation(np.geomspace(*_SPREADS_DB, SIMULATED_LISTENERS))
+    correct = random.binomial(
+        words_per_cell, proportion_correct(snrs_db, true_db[:, None], spread_db[:, None])
+    )
+    fitted_db = np.array([fit_srt(snrs_db, counts, words_per_cell).value_db for counts in correct], float)
+    return float(np.sqrt(np.mean((fitted_db - true_db) ** 2)))
+
+
+_READING_S = 180  # consent, questions, volume and instructions
+_HEADPHONE_CHECK_S = 75
+_PIPS_S = 11 * 13  # nine sequences and the closing two
+_PRACTICE_WORD_S = 7
+_BLOCK_S = 10
+_WORD_S = 5
+
+
+def expected_minutes(settings: StudySettings) -> int:
+    seconds = (
+        _READING_S
+        + _HEADPHONE_CHECK_S * (settings.screening.headphones != "off")
+        + _PIPS_S
+        + _PRACTICE_WORD_S * settings.design.practice_words
+        + settings.word_count * (_WORD_S + _BLOCK_S / settings.design.block_size)
+    )
+    return round(seconds / 60)

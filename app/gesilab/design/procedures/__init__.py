@@ -1,0 +1,1 @@
+"""Procedures decide which word a listener hears next, and in which condition and at which SNR."""

@@ -1,0 +1,1 @@
+"""Recruiters' links and completion codes."""

@@ -1,0 +1,109 @@
+"""The steps that a listener takes, from setting the volume to the last tone pips.
+
+A listener's path never changes, so a step is known by its index. Every sitting starts at index 0, goes
+through the set-up, and then skips what earlier sittings have done.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from gesilab.design import recipes
+from gesilab.design.procedures import latin_square
+from gesilab.design.procedures.latin_square import Trial
+from gesilab.design.recipes import Calibration, Catch, Huggins, Pips, Recipe
+from gesilab.design.seeded import chosen
+from gesilab.design.study import Study
+
+Kind = Literal[
+    "volume",
+    "calibration",
+    "headphones_intro",
+    "headphones",
+    "pips_intro",
+    "pips",
+    "practice_intro",
+    "practice",
+    "block",
+    "word",
+    "closing_intro",
+    "closing_pips",
+]
+_OPENERS = ("practice_intro", "block", "closing_intro")
+
+
+class Step(NamedTuple):
+    kind: Kind
+    sound: Recipe | None = None
+    number: int = 1  # its place among `of` steps of its kind
+    of: int = 1
+    part: int = 1  # the headphone attempt, or the block
+    trial: Trial | None = None
+
+
+class Path(NamedTuple):
+    steps: list[Step]
+    gate: int  # the first step that needs a slot: the headphone check lies before it
+    main: int  # the first step after the set-up
+
+    def ahead(self, start: int, reached: int) -> Iterator[int]:
+        """Indices from `start` on, for someone who has done the main part up to `reached`.
+
+        Whoever comes back in the middle of a block hears its leading sentence again first.
+        """
+        yield from range(start, self.main)
+        if start <= self.main < reached < len(self.steps):
+            opener = next(index for index in range(reached, 0, -1) if self.steps[index].kind in _OPENERS)
+            if opener < reached:
+                yield opener
+        yield from range(max(start, self.main, reached), len(self.steps))
+
+
+@lru_cache(maxsize=4096)
+def listener_path(study: Study, seed: int, slot: int, laboratory: bool) -> Path:
+    """`seed` is the listener's own secret: it hides the headphone targets and the catch sequence."""
+    first = Step("calibration", Calibration()) if laboratory else Step("volume", recipes.volume(study))
+    gates = [first, *(_headphone_check(seed) if study.settings.screening.headphones != "off" else ())]
+    setup = [*gates, *_pips(seed)]
+    return Path(setup + _main_part(study, slot), gate=len(gates), main=len(setup))
+
+
+def _headphone_check(seed: int) -> Iterator[Step]:
+    trials, attempts = recipes.HEADPHONE_TRIALS, recipes.HEADPHONE_ATTEMPTS
+    for attempt in range(1, attempts + 1):
+        yield Step("headphones_intro", recipes.HEADPHONE_EXAMPLE, attempt, attempts, attempt)
+        for number in range(1, trials + 1):
+            noise = (attempt - 1) * trials + number
+            target = chosen(recipes.HEADPHONE_TARGETS, seed, "headphones", noise)
+            yield Step("headphones", Huggins(target, noise), number, trials, attempt)
+
+
+def _pips(seed: int) -> list[Step]:
+    sounds: list[Recipe] = [Pips(hz, up) for up in (False, True) for hz in recipes.PIP_FREQUENCIES_HZ]
+    catch = Catch(1000, chosen(recipes.CATCH_COUNTS, seed, "catch count"))
+    sounds.insert(chosen(range(1, len(recipes.PIP_FREQUENCIES_HZ) + 1), seed, "catch place"), catch)
+    return [Step("pips_intro"), *_numbered("pips", sounds)]
+
+
+@lru_cache(maxsize=512)
+def _main_part(study: Study, slot: int) -> list[Step]:
+    steps = []
+    if practice := latin_square.practice(study):
+        steps += [Step("practice_intro"), *_words("practice", study, practice, block=1)]
+    blocks = latin_square.blocks(study, slot)
+    for number, block in enumerate(blocks, start=1):
+        sentence = recipes.leading_sentence(study, block[0].condition)
+        steps += [Step("block", sentence, number, len(blocks), number), *_words("word", study, block, number)]
+    closing = _numbered("closing_pips", [Pips(1000, False), Pips(1000, True)])
+    return [*steps, Step("closing_intro"), *closing]
+
+
+def _words(kind: Kind, study: Study, trials: list[Trial], block: int) -> list[Step]:
+    return [
+        Step(kind, recipes.stimulus(study, trial), number, len(trials), block, trial)
+        for number, trial in enumerate(trials, start=1)
+    ]
+
+
+def _numbered(kind: Kind, sounds: list[Recipe]) -> list[Step]:
+    return [Step(kind, sound, number, len(sounds)) for number, sound in enumerate(sounds, start=1)]

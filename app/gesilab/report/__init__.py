@@ -1,0 +1,1 @@
+"""Presenting an analysis: figures, wording, CSV text and the methods paragraph."""

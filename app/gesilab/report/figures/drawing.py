@@ -1,0 +1,153 @@
+"""What all figures share. Series differ in marker and dash as well as colour, so they read in grey too."""
+
+import io
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from gesilab.analysis.cells import Cells, Setting
+from gesilab.analysis.findings import Findings, View
+from gesilab.report.csv_text import csv_file
+from gesilab.report.wording import counted
+
+Format = Literal["svg", "pdf", "csv"]
+
+INK, MUTED, FAINT = "#1b2a30", "#52636a", "#d5dee0"
+STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "text.color": INK,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "legend.handlelength": 2.8,
+    "legend.columnspacing": 1.2,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 5.5,
+    "pdf.fonttype": 42,  # journals refuse the default
+    "svg.hashsalt": "gesilab",
+}
+
+_COLOURS = ("#1b2a30", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's
+_MARKERS = "os^Dv<>pPX*h"
+_DASHES = ("-", "--", "-.", ":")
+_MOST_VECTOR_POINTS = 5000  # a cloud of more is drawn as a picture, which keeps the file small
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One study's analysis, among the listeners of one setting or of all."""
+
+    study: str
+    cohort: str
+    setting: Setting
+    everyone: Cells
+    findings: Findings
+
+    @cached_property
+    def cells(self) -> Cells:
+        return self.everyone.of(self.everyone.counted(self.setting))
+
+    @property
+    def view(self) -> View:
+        return self.findings.views[self.setting]
+
+    @property
+    def simulated(self) -> bool:
+        return self.cohort == "simulated"
+
+    @property
+    def label(self) -> str:
+        name = self.study if self.setting == "all" else f"{self.study}, {self.setting}"
+        return f"{name}: {counted(len(self.cells), 'SIMULATED listener' if self.simulated else 'listener')}"
+
+    @property
+    def source(self) -> tuple[str, str, str]:
+        """The first cells of each row of a figure's data."""
+        return self.study, self.cohort, self.setting
+
+
+class Drawing(NamedTuple):
+    figure: Figure
+    header: Sequence[str]  # after the three columns of `Panel.source`
+    rows: Sequence[Sequence[object]]
+
+    def file(self, kind: Format) -> bytes:
+        if kind == "csv":
+            rows = ([round(x, 6) if isinstance(x, float) else x for x in row] for row in self.rows)
+            return b"".join(csv_file(["study", "cohort", "setting", *self.header], rows))
+        file = io.BytesIO()
+        with matplotlib.rc_context(STYLE):
+            undated = {"Date" if kind == "svg" else "CreationDate": None}
+            self.figure.savefig(file, format=kind, dpi=220, metadata=undated)
+        return file.getvalue()
+
+
+def new_figure(n_panels: int = 1, wide: bool = False) -> tuple[Figure, list[Axes]]:
+    """Up to three panels in a row, on the same scales."""
+    n_columns = 2 if n_panels == 4 else min(n_panels, 3)
+    n_rows = -(-n_panels // n_columns)
+    size = (9.6 if wide or n_panels > 1 else 5.4, 0.7 + 3.4 * n_rows)
+    figure = Figure(figsize=size, layout="constrained")
+    first = figure.add_subplot(n_rows, n_columns, 1)
+    rest = [
+        figure.add_subplot(n_rows, n_columns, n + 1, sharex=first, sharey=first) for n in range(1, n_panels)
+    ]
+    return figure, [first, *rest]
+
+
+def looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Keywords of `plot` for each distinct name."""
+    return {
+        name: {
+            "color": _COLOURS[index % len(_COLOURS)],
+            "marker": _MARKERS[index % len(_MARKERS)],
+            "linestyle": _DASHES[index % len(_DASHES)],
+        }
+        for index, name in enumerate(dict.fromkeys(names))
+    }
+
+
+def conditions_of(panels: Sequence[Panel]) -> list[str]:
+    return list(dict.fromkeys(name for panel in panels for name in panel.cells.conditions.tolist()))
+
+
+def plot(axes: Axes, x: ArrayLike, y: ArrayLike, *styles: Mapping[str, Any], **last: Any) -> None:
+    """Later styles override earlier ones."""
+    axes.plot(x, y, **ChainMap(last, *map(dict, reversed(styles))))
+
+
+def cloud(count: int) -> dict[str, Any]:
+    """Keywords of `plot` for this many points: the more there are, the smaller and fainter."""
+    crowding = max(1.0, count / 100)
+    size = {"markersize": 4.5 / crowding**0.15, "markeredgewidth": 0.8 / crowding**0.15}
+    return size | {"linestyle": "", "alpha": 0.8 / crowding**0.3, "rasterized": count > _MOST_VECTOR_POINTS}
+
+
+def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
+    """Under the figure, where it covers no data."""
+    handles = [Line2D([], [], label=label, **look) for label, look in entries.items()]
+    longest_in = 0.55 + 0.065 * max(map(len, entries))
+    figure.legend(
+        handles=handles, loc="outside lower center", ncols=max(1, int(figure.get_figwidth() / longest_in))
+    )
+
+
+def word_correct_axes(axes: Axes, cells: Cells, title: str) -> None:
+    axes.axhline(50, color=FAINT, linewidth=0.8, zorder=0)
+    axes.set(xlabel="SNR (dB)", ylabel="Word correct (%)", ylim=(-3, 103), title=title)
+    axes.set_xticks(sorted(cells.snrs_db))

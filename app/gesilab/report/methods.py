@@ -1,0 +1,122 @@
+"""A methods paragraph, filled in from a study's settings and what its analysis did."""
+
+from importlib.metadata import version
+
+from gesilab.analysis.findings import Findings
+from gesilab.analysis.psychometric import CENSORING_MARGIN_DB, LAPSE_RATE
+from gesilab.design import measures
+from gesilab.design.settings import Condition, StudySettings
+from gesilab.design.study import Study
+from gesilab.report.wording import METRIC_LABELS, counted, listed, number
+from gesilab.sound.levels import SPEECH_DB_SPL
+
+
+def methods(study: Study, findings: Findings, cohort: str, laboratory: bool) -> str:
+    """`laboratory` says whether any listener's level was calibrated."""
+    settings = study.settings
+    parts = [_stimuli(settings), _screening(settings), _srts(findings)]
+    if findings.views:
+        parts.append(_prediction(study, findings, laboratory))
+    if cohort == "real":
+        parts += _t_tests(findings)
+    else:
+        parts.insert(0, "The listeners were simulated, and answered as GESI predicts.")
+    return " ".join([f"The experiment was run and analysed with gesilab {version('gesilab')}.", *parts])
+
+
+def _stimuli(settings: StudySettings) -> str:
+    design = settings.design
+    masker = "a recorded masker" if settings.speech.masker else "multi-talker babble"
+    snrs = listed([_exact(snr_db) for snr_db in sorted(design.snrs_db)])
+    practice = design.practice_words
+    opening = f"After {counted(practice, 'practice word')}, words" if practice else "Words"
+    conditions = listed([_condition(each) for each in settings.conditions])
+    return (
+        f"Each listener heard {settings.word_count} words in {masker} and typed each: "
+        f"{design.words_per_cell} at each SNR ({snrs} dB) in each condition, namely {conditions}. "
+        f"The noise began {design.noise_before_s:g} s before the word and ended {design.noise_after_s:g} s "
+        f"after it. {opening} came in blocks of "
+        f"{design.block_size} in one condition. They rotated through the cells in a Latin square, and "
+        "nobody was given a word twice."
+    )
+
+
+def _condition(condition: Condition) -> str:
+    steps = ["processed by an external algorithm"] * condition.external
+    if ear := condition.ear:
+        steps.append(
+            f"WHIS, with hearing levels of {', '.join(f'{level:.3g}' for level in ear.audiogram)} dB HL at "
+            f"125 to 8000 Hz and compression health {ear.compression_health:g}"
+        )
+    if condition.attenuation_db:
+        steps.append(f"attenuated by {condition.attenuation_db:g} dB")
+    return f"{condition.name} ({'; '.join(steps)})" if steps else condition.name
+
+
+def _screening(settings: StudySettings) -> str:
+    screening = settings.screening
+    gates = {
+        f"were under {screening.minimum_age}": screening.minimum_age > 0,
+        "reported hearing difficulty": screening.normal_hearing,
+        "had another first language": screening.first_language,
+        "failed a Huggins-pitch headphone check twice": screening.headphones == "require",
+    }
+    closed = [gate for gate, is_used in gates.items() if is_used]
+    text = f"Those who {listed(closed, 'or')} were screened out. " if closed else ""
+    if screening.headphones == "record":
+        text += "A Huggins-pitch headphone check was recorded, but screened nobody out. "
+    return text + (
+        "In each sitting, listeners counted 15 tone pips, 5 dB apart, at 500, 1000, 2000 and 4000 Hz, both "
+        "descending and ascending; N̄pip is the mean of the eight counts."
+    )
+
+
+def _srts(findings: Findings) -> str:
+    groups = [each.group.fit for view in findings.views.values() for each in view.srts]
+    intervals = ", with 95% intervals from a bootstrap over listeners" * any(each.ci_db for each in groups)
+    return (
+        "Words that were played more than once were left out. The SRT is the SNR at 50% correct on a "
+        f"cumulative Gaussian with {LAPSE_RATE:.0%} lapses, estimated from its posterior under a binomial "
+        f"likelihood and weak priors. An SRT more than {CENSORING_MARGIN_DB:g} dB outside the tested range "
+        "was censored, and enters means at that bound."
+    ) + f" Group SRTs come from pooled counts{intervals}." * bool(groups)
+
+
+def _prediction(study: Study, findings: Findings, laboratory: bool) -> str:
+    settings, calibration = study.settings.analysis, findings.calibrations["gesi"]
+    route = {
+        "whis": "the stimulus as heard, for a normal ear",
+        "impaired_ear": "the stimulus before WHIS, for the ear that its condition simulates",
+    }[settings.gesi_route]
+    level = f"{SPEECH_DB_SPL:g} dB SPL{', or at the level calibrated in the laboratory' * laboratory}"
+    whose = "" if settings.fit_setting == "all" else f"{settings.fit_setting} "
+    origin = {
+        "fitted": f"were fitted by least squares on {listed(findings.fit_conditions)} "
+        f"({counted(calibration.n_listeners, f'{whose}listener')}, {calibration.n_trials:,} words)",
+        "borrowed": f"were taken from the study {settings.sigmoid_from}",
+        "uncalibrated": f"are uncalibrated placeholders, because {calibration.reason}",
+    }[calibration.status]
+    a, b = calibration.weights or (None, None)
+    text = (
+        f"GESI (version {settings.gesi_version}) compared the clean word with {route}, with speech at "
+        f"{level}, at ρ = {settings.rho_at_15_pips:g} + {_exact(settings.rho_per_pip)}·(15 − N̄pip). Its "
+        "index d was averaged over the words that a listener heard in a cell. Word correct was predicted as "
+        f"100/(1 + exp(a·d + b)), where a = {number(a, 2)} and b = {number(b, 2)} {origin}."
+    )
+    others = [each for each in measures.other_metrics(study) if findings.calibrations[each].weights]
+    if others:
+        text += f" The same was done with {listed([METRIC_LABELS[each] for each in others])}."
+    return text
+
+
+def _t_tests(findings: Findings) -> list[str]:
+    """A sentence, if any metric was tested."""
+    tested = {METRIC_LABELS[metric]: None for view in findings.views.values() for metric in view.t_tests}
+    if not tested:
+        return []
+    how = "paired t-tests, with Holm’s correction" if len(tested) > 1 else "a paired t-test"
+    return [f"The per-listener RMS errors of {listed(list(tested))} were compared with GESI’s by {how}."]
+
+
+def _exact(value: float) -> str:
+    return f"{value:g}".replace("-", "−")

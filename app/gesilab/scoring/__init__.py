@@ -1,0 +1,1 @@
+"""Deciding whether a typed answer is right."""

@@ -1,0 +1,117 @@
+"""A study as files: the study.toml, word list and recordings that recreate it anywhere."""
+
+import re
+import shutil
+import zipfile
+from collections import Counter
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+import soundfile
+
+from gesilab.bundled import bundled
+from gesilab.design import recipes
+from gesilab.design.editing import study_file
+from gesilab.design.editing.presets import PRESETS
+from gesilab.design.settings import StudySettings
+from gesilab.design.study import Study
+from gesilab.design.words import choice
+from gesilab.errors import Refusal
+from gesilab.report.csv_text import BOM, csv_chunks
+from gesilab.services.authoring.inputs import external, words
+from gesilab.sound.files import AUDIO_SUFFIXES
+from gesilab.store.store import Store
+
+WORD_LIST, RECORDINGS = "words.csv", "recordings"
+_SUFFIXES = {"FLAC": ".flac", "OGG": ".ogg", "MP3": ".mp3", "AIFF": ".aiff"}  # any other is read as .wav too
+
+
+class Bundle(NamedTuple):
+    settings: StudySettings  # naming the files below
+    word_list: bytes
+    recordings: dict[str, Path]  # by relative path
+
+
+def bundle(store: Store, study: Study) -> Bundle:
+    materials, path = study.materials, store.recordings.path
+    names = _file_names(store, study)
+    rows = [
+        (name, word.text, "|".join(word.listed_alternatives), word.familiarity, group)
+        for index, (name, word) in enumerate(zip(names, materials.words, strict=True))
+        for group in [word.group if index in study.test_words else choice.PRACTICE]
+    ]
+    table = BOM + "".join(csv_chunks(("file", "word", "alternatives", "familiarity", "list"), rows))
+    files = {
+        f"{RECORDINGS}/{name}": path(word.recording)
+        for name, word in zip(names, materials.words, strict=True)
+    }
+    sentence = "leading-sentence" + _suffix(path(materials.leading_sentence))
+    masker = "masker" + _suffix(path(materials.masker))
+    files |= {sentence: path(materials.leading_sentence), masker: path(materials.masker)}
+    for condition, results in materials.external.items():
+        for name, source in external.sources(study).items():
+            files[f"results/{condition}/{name}.flac"] = path(results[recipes.key(source)])
+    settings = study_file.recreating(study).with_speech(
+        words=WORD_LIST,
+        recordings=RECORDINGS,
+        encoding="utf-8",
+        sheet=None,
+        leading_sentence=sentence,
+        masker=masker,
+        babble_from=None,
+    )
+    conditions = tuple(
+        each.model_copy(
+            update={"results": f"results/{each.name}" if each.name in materials.external else None}
+        )
+        for each in settings.conditions
+    )
+    return Bundle(settings.model_copy(update={"conditions": conditions}), table.encode(), files)
+
+
+def write_zip(store: Store, study: Study, target: Path) -> None:
+    settings, word_list, recordings = bundle(store, study)
+    with zipfile.ZipFile(target, "w", strict_timestamps=False) as archive:
+        archive.writestr(f"{study.name}/study.toml", study_file.text(settings))
+        archive.writestr(f"{study.name}/{WORD_LIST}", word_list)
+        for name, path in recordings.items():
+            archive.write(path, f"{study.name}/{name}")
+
+
+def write_starter(folder: Path, language: str, preset: str | None) -> StudySettings:
+    """A study of the bundled words, to edit. Without a preset: the short one, if there are words enough."""
+    if language not in (languages := words.bundled_languages()):
+        raise Refusal(f"Words are bundled in {' and '.join(languages)}, not {language!r}.")
+    name = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-")[:40] or "study"
+    designs = {
+        key: StudySettings(name=name, language=language, design=each.design) for key, each in PRESETS.items()
+    }
+    most = len(words.bundled_entries(language))
+    fitting = [key for key, each in designs.items() if each.word_count + each.design.practice_words <= most]
+    if (preset := preset or fitting[0]) not in fitting:
+        raise Refusal(f"With the {most} bundled words, the preset is {' or '.join(fitting)}, not {preset!r}.")
+    if present := [each for each in ("study.toml", WORD_LIST, "words") if (folder / each).exists()]:
+        raise Refusal(f"{folder / present[0]} exists already. Choose a new folder.")
+    own = bundled("stimuli") / language
+    shutil.copytree(own / "words", folder / "words", copy_function=shutil.copyfile)
+    (folder / WORD_LIST).write_text((own / WORD_LIST).read_text("utf-8-sig"), "utf-8-sig")  # for Excel
+    (folder / "study.toml").write_text(study_file.text(designs[preset]), "utf-8")
+    return designs[preset]
+
+
+def _file_names(store: Store, study: Study) -> list[str]:
+    """The experimenter's own names, as far as every system can hold them and they differ."""
+    names = []
+    for word in study.materials.words:
+        name = re.sub(r'[<>:"|?*\x00-\x1f]', "", PureWindowsPath(word.file).name)[-60:].lstrip(".~_ ")
+        has_suffix = Path(name).suffix.lower() in AUDIO_SUFFIXES
+        names.append(
+            name if has_suffix else (name or "word") + _suffix(store.recordings.path(word.recording))
+        )
+    if max(Counter(map(str.casefold, names)).values()) > 1:
+        return [f"{number:04}_{name}" for number, name in enumerate(names, start=1)]
+    return names
+
+
+def _suffix(recording: Path) -> str:
+    return _SUFFIXES.get(soundfile.info(recording).format, ".wav")

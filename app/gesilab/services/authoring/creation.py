@@ -1,0 +1,205 @@
+"""Creating a study, copying one, and changing its settings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from sqlalchemy import Connection, delete, select
+
+from gesilab.design.editing import changes
+from gesilab.design.editing.validation import InvalidSettings, validated
+from gesilab.design.settings import BUNDLED, StudySettings
+from gesilab.design.study import Study
+from gesilab.design.words import sheets
+from gesilab.errors import Conflict, Refusal
+from gesilab.scoring.words import fold
+from gesilab.services import erasure, offload, studies
+from gesilab.services.authoring import bundles, drafts, previews
+from gesilab.services.authoring.inputs import external, materials
+from gesilab.services.authoring.inputs.intake import keeping
+from gesilab.services.authoring.inputs.materials import Prepared
+from gesilab.services.jobs import queue, scheduling
+from gesilab.services.results import cohorts
+from gesilab.store import tables
+from gesilab.store.store import Store
+
+Uploads = Mapping[str, Path]  # by the setting of [speech] that each is for
+
+
+def create_from_folder(store: Store, settings: StudySettings, folder: Path, state: studies.State) -> Study:
+    studies.require_free_name(store, settings.name)
+    _require_known_studies(store, settings)
+    with drafts.scratch(store) as scratch:
+        prepared = materials.prepare(settings, folder, scratch)
+        with keeping(store, prepared.files):
+            return studies.add(store, settings, prepared.materials, state)
+
+
+def create(store: Store, settings: StudySettings, uploads: Uploads, original: Study | None = None) -> Study:
+    """A paused study. A copy takes from its original the files that have not been uploaded anew."""
+    studies.require_free_name(store, settings.name)
+    _require_known_studies(store, settings)
+    if original and not uploads and not changes.alters_sounds(original.settings, settings):
+        return studies.add(store, settings, original.materials, "paused")
+    with drafts.scratch(store) as scratch:
+        settings, prepared = _prepare(store, settings, uploads, original, scratch)
+        with keeping(store, prepared.files):
+            return studies.add(store, settings, prepared.materials, "paused")
+
+
+def revise(store: Store, study: Study, settings: StudySettings, uploads: Uploads) -> None:
+    """Change a study in place. Once a listener has started, only what they do not hear can change."""
+    if settings.name != study.name:
+        raise Refusal("A study keeps its name, which is in its link. Copy it to give it another.")
+    _require_known_studies(store, settings, study.settings)
+    if not uploads and not changes.alters_sounds(study.settings, settings):
+        with store.database.writing() as connection:
+            now = _unchanged(connection, study)
+            _replace(connection, now, replace(now, settings=settings))
+        return
+    with store.database.reading() as connection:
+        _require_unstarted(connection, study, changes.locked_changes(study.settings, settings) or ["speech"])
+    with drafts.scratch(store) as scratch:
+        settings, prepared = _prepare(store, settings, uploads, study, scratch)
+        with keeping(store, prepared.files), store.database.writing() as connection:
+            _replace(connection, _unchanged(connection, study), Study(study.id, settings, prepared.materials))
+    erasure.release_recordings(store, study)
+
+
+def add_results(store: Store, study: Study, condition: str, source: Path, name: str) -> None:
+    """Give an external condition its sounds, from a folder or zip."""
+    if condition not in (known := [each.name for each in study.settings.conditions if each.external]):
+        raise Refusal(
+            f"{condition!r} is not an external condition. The study has {', '.join(known) or 'none'}."
+        )
+    with store.database.reading() as connection:
+        _require_unstarted(connection, study, [condition])
+    with drafts.scratch(store) as scratch:
+        made, files = offload.call(
+            materials.prepare_results, store.settings, study, condition, source, name, scratch
+        )
+        with keeping(store, files), store.database.writing() as connection:
+            now = _unchanged(connection, study)
+            added = {"external": now.materials.external | {condition: made.external[condition]}}
+            updated = now.materials.model_copy(update=added | {"remarks": made.remarks})
+            _replace(connection, now, replace(now, materials=updated))
+    erasure.release_recordings(store, study)
+
+
+def has_started(store: Store, study: Study) -> bool:
+    with store.database.reading() as connection:
+        return _has_listeners(connection, study)
+
+
+def _require_known_studies(store: Store, settings: StudySettings, saved: StudySettings | None = None) -> None:
+    """A name that was `saved` before may stay, as its study may have been erased since."""
+    others = [name for name in studies.names(store) if name != settings.name]
+    known = f"the others are {', '.join(others)}" if others else "there are no others"
+    faults = {}
+    for setting, names in settings.other_studies.items():
+        if unknown := sorted(names.difference(others, saved.other_studies[setting] if saved else ())):
+            faults[setting] = f"there is no other study named {' or '.join(map(repr, unknown))}; {known}"
+    if faults:
+        raise InvalidSettings(faults)
+
+
+def _require_unstarted(connection: Connection, study: Study, changed: list[str]) -> None:
+    if changed and _has_listeners(connection, study):
+        names = ", ".join(f"`{name}`" for name in changed)
+        raise Conflict(f"Listeners have started, so {names} cannot change. Copy the study instead.", "locked")
+
+
+def _has_listeners(connection: Connection, study: Study) -> bool:
+    first = select(tables.listeners.c.id).where(cohorts.of_cohort(study, "real")).limit(1)
+    return connection.execute(first).first() is not None
+
+
+def _unchanged(connection: Connection, study: Study) -> Study:
+    """The study, locked, provided that it still sounds as it did when the request began."""
+    now = studies.for_update(connection, study.id)
+    if changes.alters_sounds(study.settings, now.settings) or _recordings(now) != _recordings(study):
+        raise Conflict("Someone has changed the study meanwhile. Open its page again.", "changed")
+    return now
+
+
+def _recordings(study: Study) -> tuple[object, ...]:
+    return (
+        [word.recording for word in study.materials.words],
+        study.materials.masker,
+        study.materials.leading_sentence,
+    )
+
+
+def _replace(connection: Connection, old: Study, new: Study) -> None:
+    """Store a revision of a locked study, and clear away what the old one's sounds have led to."""
+    sounds_differ = changes.alters_sounds(old.settings, new.settings) or old.materials != new.materials
+    locked = changes.locked_changes(old.settings, new.settings)
+    _require_unstarted(connection, old, locked or ["speech"] * sounds_differ)
+    studies.revise(connection, new)
+    if sounds_differ or changes.alters_steps(old.settings, new.settings):
+        previews.erase_stand_ins(connection, old)
+    if sounds_differ:
+        kinds = [kind.name for kind in (*queue.RENDERING, *queue.MEASURING)]
+        connection.execute(
+            delete(tables.jobs).filter_by(study_id=old.id).where(tables.jobs.c.kind.in_(kinds))
+        )
+        studies.request_rendering(connection, new)
+    if sounds_differ or old.settings.analysis != new.settings.analysis:
+        scheduling.settings_changed(connection, new)
+
+
+def _prepare(
+    store: Store, settings: StudySettings, uploads: Uploads, original: Study | None, scratch: Path
+) -> tuple[StudySettings, Prepared]:
+    """Lay out the files in a folder as `gesilab create` would find them, and read that."""
+    (folder := scratch / "files").mkdir()
+    named: dict[str, object] = (
+        _lay_out_original(store, settings, uploads, original, folder) if original else {}
+    )
+    for slot, path in uploads.items():
+        named[slot] = name = f"{slot}-{path.name}" if (folder / path.name).exists() else path.name
+        (folder / name).symlink_to(path)
+    if "recordings" in uploads and "words" not in named:
+        named |= {"words": named["recordings"], "recordings": None}
+    conditions = tuple(each.model_copy(update={"results": None}) for each in settings.conditions)
+    settings = settings.with_speech(**named).model_copy(update={"conditions": conditions})
+    settings = validated(settings.model_dump())
+    prepared = offload.call(materials.prepare, settings, folder, scratch)
+    if not original:
+        return settings, prepared
+    study = Study(0, settings, prepared.materials)
+    if original.settings.speech.babble_from and study.materials.masker == original.materials.masker:
+        _require_no_new_words(original, study)
+    return settings, prepared._replace(materials=external.carried_over(original, study))
+
+
+def _lay_out_original(
+    store: Store, settings: StudySettings, uploads: Uploads, original: Study, folder: Path
+) -> dict[str, object]:
+    """Put the original's files in the folder, and return the settings that name those still wanted."""
+    bundle, speech = bundles.bundle(store, original), settings.speech
+    (folder / bundles.RECORDINGS).mkdir()
+    (folder / bundles.WORD_LIST).write_bytes(bundle.word_list)
+    for name, path in bundle.recordings.items():
+        if (folder / name).parent.exists():  # not the external conditions' results, which are carried over
+            (folder / name).symlink_to(path.absolute())
+    named: dict[str, object] = {}
+    if speech.words != BUNDLED:
+        named["recordings"] = bundles.RECORDINGS
+        if "words" not in uploads and ("recordings" not in uploads or sheets.is_table(speech.words)):
+            named |= {"words": bundles.WORD_LIST, "encoding": "utf-8", "sheet": None}
+    if speech.leading_sentence:
+        named["leading_sentence"] = bundle.settings.speech.leading_sentence
+    if speech.masker or speech.babble_from:
+        named |= {
+            "masker": None if "babble_from" in uploads else bundle.settings.speech.masker,
+            "babble_from": None,
+        }
+    return named
+
+
+def _require_no_new_words(original: Study, study: Study) -> None:
+    language = study.settings.language
+    old, new = ({fold(word.text, language) for word in each.materials.words} for each in (original, study))
+    if new - old:
+        raise Refusal("The babble may hold some of the new words. Upload the speech to make it from again.")

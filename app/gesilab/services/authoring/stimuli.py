@@ -1,0 +1,81 @@
+"""A study's stimuli before launch: their sounds and GESI's index for every cell."""
+
+from collections import defaultdict
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from sqlalchemy import select
+
+from gesilab.auditory.result import GesiResult
+from gesilab.design import recipes
+from gesilab.design.measures import Gesi
+from gesilab.design.procedures import latin_square
+from gesilab.design.procedures.latin_square import Trial
+from gesilab.design.study import Study
+from gesilab.errors import Conflict, NotFound
+from gesilab.services import rendering
+from gesilab.services.jobs import queue
+from gesilab.sound import flac
+from gesilab.store import sounds, tables
+from gesilab.store.store import Store
+
+RHO = 0.55
+_WORDS_AT_ONCE = 40  # more would hold up listeners
+
+_indices: WeakKeyDictionary[Study, dict[int, dict[Trial, float]]] = WeakKeyDictionary()
+
+
+class CellIndices(NamedTuple):
+    mean: dict[tuple[str, float], float]  # by condition and SNR
+    words: int  # how many the means are over
+
+
+def sound(store: Store, study: Study, word: int | None, condition: str, snr_db: float | None) -> bytes:
+    """The FLAC file of a word, or without one of the leading sentence. It is rendered now if need be."""
+    settings = study.settings
+    is_known = word is None or (0 <= word < len(study.materials.words) and snr_db in settings.design.snrs_db)
+    if not is_known or condition not in (each.name for each in settings.conditions):
+        raise NotFound("The study has no such stimulus.")
+    if condition in recipes.awaits_upload(study):
+        raise Conflict(f"The sounds of {condition} have not been uploaded yet.", "awaits_upload")
+    if word is None or snr_db is None:
+        recipe = recipes.leading_sentence(study, condition)
+    else:
+        exact_db = settings.design.snrs_db[settings.design.snrs_db.index(snr_db)]  # 0.0, never -0.0
+        recipe = recipes.stimulus(study, Trial(word, condition, exact_db))
+    with store.database.reading() as connection:
+        data = sounds.read(connection, store.sounds, recipes.key(recipe))
+    return data or flac.encode(rendering.samples(store, recipe))
+
+
+def cell_indices(store: Store, study: Study) -> CellIndices:
+    """GESI's d at `RHO`. Each call takes in some more of the words that have been measured."""
+    known = _indices.setdefault(study, {})
+    name = Gesi.of(study).name
+    waiting = () if recipes.awaits_upload(study) else (word for word in study.test_words if word not in known)
+    for word in islice(waiting, _WORDS_AT_ONCE):
+        keys = {
+            trial: recipes.key(recipes.stimulus(study, trial))
+            for trial in latin_square.trials_of_word(study, word)
+        }
+        with store.database.reading() as connection:
+            stored = sounds.read_measures(connection, name, set(keys.values()))
+        if stored.keys() >= set(keys.values()):
+            known[word] = {trial: GesiResult.from_bytes(stored[key]).at(RHO) for trial, key in keys.items()}
+    by_cell = defaultdict(list)
+    for indices in (words := list(known.values())):
+        for trial, d in indices.items():
+            by_cell[trial.condition, trial.snr_db].append(d)
+    return CellIndices({cell: fmean(values) for cell, values in by_cell.items()}, len(words))
+
+
+def holdup(store: Store, study: Study) -> str | None:
+    """Why work that is waiting does not get done, such as a full disk."""
+    waiting = select(tables.jobs.c.error).filter_by(study_id=study.id, state="pending")
+    with store.database.reading() as connection:
+        if not queue.live_workers(connection):
+            return "No worker is running. Start one with `gesilab worker`."
+        error = connection.execute(waiting.where(tables.jobs.c.error.is_not(None)).limit(1)).scalar()
+    return f"Trying again after an error: {error}" if error else None

@@ -1,0 +1,1 @@
+"""Background jobs: asking for them, handing them to workers, and running them."""

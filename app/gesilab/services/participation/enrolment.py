@@ -1,0 +1,150 @@
+"""From a study's link to the start of a run: entry, consent and the questions."""
+
+import secrets
+import time
+from collections.abc import Mapping
+from typing import Literal
+
+from sqlalchemy import Connection, insert, select, update
+
+from gesilab.design import recipes
+from gesilab.design.recruitment import recruiters
+from gesilab.design.recruitment.recruiters import Arrival, fold_id
+from gesilab.design.steps import questionnaire
+from gesilab.design.study import Study
+from gesilab.errors import Conflict, Forbidden, Refusal
+from gesilab.services.jobs import queue
+from gesilab.services.participation import places, runs
+from gesilab.services.studies import for_update
+from gesilab.store.store import Store
+from gesilab.store.tables import listeners, studies
+
+Cohort = Literal["real", "simulated", "preview"]
+
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def read_link(store: Store, study: Study, query: Mapping[str, str]) -> Arrival | None:
+    return recruiters.arrival(study.settings.recruiter, _secret(store, study), query)
+
+
+def laboratory_query(store: Store, study: Study, participant: str) -> dict[str, str]:
+    return recruiters.laboratory_query(_secret(store, study), participant)
+
+
+def run_to_resume(store: Store, study: Study, arrival: Arrival | None, cookie: str) -> str | None:
+    """The token of the run that this visitor has shown to be theirs. A recruiter's ID alone shows nothing."""
+    query = select(listeners.c.token).where(listeners.c.study_id == study.id, listeners.c.cohort == "real")
+    if arrival:
+        query = query.where(listeners.c.folded_id == fold_id(arrival.recruiter_id))
+    by_laboratory_link = arrival and arrival.setting == "laboratory"
+    proof = listeners.c.setting == "laboratory" if by_laboratory_link else listeners.c.token == cookie
+    with store.database.reading() as connection:
+        return connection.execute(query.where(proof)).scalar()
+
+
+def unused_token(store: Store, offered: str) -> str:
+    """The browser's token if no run has it yet, else a new one.
+
+    It is handed out before consent, so that a second click, or a lost reply, finds the same run.
+    """
+    with store.database.reading() as connection:
+        used = connection.execute(select(listeners.c.id).where(listeners.c.token == offered)).first()
+    return offered if offered and not used else new_token()
+
+
+def check_entry(store: Store, study: Study, arrival: Arrival | None) -> None:
+    """Refuse, before they read the consent text, those whom `enrol` would refuse."""
+    with store.database.reading() as connection:
+        _require_welcome(connection, study, arrival)
+
+
+def enrol(
+    store: Store, study: Study, arrival: Arrival, token: str, consent: str, cohort: Cohort = "real"
+) -> None:
+    """Record consent and give the listener a place."""
+    if not runs.TOKEN.fullmatch(token):
+        raise Refusal("The consent form is incomplete.", "bad_link")
+    folded_id, now = fold_id(arrival.recruiter_id), time.time()
+    with store.database.writing() as connection:
+        study = for_update(connection, study.id)
+        holder = select(listeners.c.study_id, listeners.c.folded_id).where(listeners.c.token == token)
+        if earlier := connection.execute(holder).first():
+            if tuple(earlier) != (study.id, folded_id):
+                raise Conflict("This consent form has been used by someone else.", "bad_link")
+            return
+        if cohort == "real":
+            _require_welcome(connection, study, arrival)
+        connection.execute(
+            insert(listeners),
+            {
+                "study_id": study.id,
+                "pseudonym": f"L{_random_letters(8)}",
+                "cohort": cohort,
+                "setting": arrival.setting,
+                "recruiter_id": arrival.recruiter_id,
+                "folded_id": folded_id,
+                "recruiter_details": dict(arrival.details),
+                "token": token,
+                "completion_code": f"{_random_letters(4)}-{_random_letters(4)}",
+                "seed": secrets.randbits(62),
+                "consent_text": consent,
+                "consented_at": now,
+                "active_at": now,
+            },
+        )
+
+
+def decline(store: Store, study: Study) -> None:
+    with store.database.writing() as connection:
+        connection.execute(
+            update(studies).where(studies.c.id == study.id).values(declined=studies.c.declined + 1)
+        )
+
+
+def answer_questions(store: Store, token: str, form: Mapping[str, str]) -> None:
+    """The first answers stand: nobody can go back and pass a gate with others."""
+    with store.database.writing() as connection:
+        run = runs.for_update(connection, token)
+        if run.listener.questionnaire is not None:
+            return
+        answers = questionnaire.read_answers(run.study.settings, form)
+        changes: dict[str, object] = {"questionnaire": answers, "stage": run.path.steps[0].kind}
+        if gate := questionnaire.closed_gate(run.study.settings.screening, answers):
+            changes = {"questionnaire": answers} | runs.screened_out(gate)
+        run.changed(connection, changes)
+
+
+def _require_welcome(connection: Connection, study: Study, arrival: Arrival | None) -> None:
+    if arrival:
+        _require_eligible(connection, study, arrival)
+    state = connection.execute(select(studies.c.state).where(studies.c.id == study.id)).scalar_one()
+    if state != "open" or recipes.awaits_upload(study) or queue.rendering_has_failed(connection, study.id):
+        raise Conflict("The study is not open.", "closed" if state == "closed" else "paused")
+    places.require_room(connection, study)
+
+
+def _require_eligible(connection: Connection, study: Study, arrival: Arrival) -> None:
+    recruiter, folded_id = study.settings.recruiter, fold_id(arrival.recruiter_id)
+    theirs = (listeners.c.folded_id == folded_id) & (listeners.c.cohort == "real")
+    taken = set(connection.execute(select(studies.c.name).join(listeners).where(theirs)).scalars())
+    if study.name in taken:
+        raise Conflict("This ID has already started the study.", "id_in_use")
+    admitted = (
+        not recruiter.admit or arrival.setting == "laboratory" or folded_id in map(fold_id, recruiter.admit)
+    )
+    if not admitted or folded_id in map(fold_id, recruiter.refuse) or taken & set(recruiter.not_from_studies):
+        raise Forbidden("This ID may not take part in the study.", "not_eligible")
+
+
+def _secret(store: Store, study: Study) -> str:
+    with store.database.reading() as connection:
+        return str(connection.execute(select(studies.c.secret).where(studies.c.id == study.id)).scalar_one())
+
+
+def _random_letters(count: int) -> str:
+    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(count))

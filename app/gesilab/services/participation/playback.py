@@ -1,0 +1,60 @@
+"""Handing a listener their next sounds, and hearing back when one would not play."""
+
+import time
+
+from sqlalchemy import func, insert, select
+
+from gesilab.design import recipes
+from gesilab.design.steps.path import Step
+from gesilab.design.study import Study
+from gesilab.errors import Conflict, NotFound, NotYet, TooFrequent
+from gesilab.services.jobs import queue
+from gesilab.services.participation import runs
+from gesilab.store import sounds
+from gesilab.store.store import Store
+from gesilab.store.tables import events
+
+_MOST_EVENTS = 200
+
+
+def fetch(store: Store, token: str, tab: str, sitting: int, index: int) -> bytes:
+    """The FLAC file of one of the listener's next steps. Each download of a word is counted."""
+    run = runs.find(store, token)
+    run.require_active(tab, sitting)
+    if index not in run.window():
+        raise Conflict("This is not one of the next sounds.", "out_of_order")
+    step = run.path.steps[index]
+    if step.sound is None:
+        raise NotFound("This step has no sound.")
+    with store.database.reading() as connection:
+        data = sounds.read(connection, store.sounds, recipes.key(step.sound))
+    if data is None:
+        if _have_rendered(store, run.study, step):
+            raise NotYet("This sound is being prepared.", "preparing")
+        report_error(store, token, "A sound could not be rendered.")
+        raise Conflict("This sound could not be made.", "broken")
+    if step.kind == "word":
+        with store.database.writing() as connection:
+            run = runs.for_update(connection, token)
+            counts = run.listener.downloads
+            run.changed(connection, {"downloads": counts | {str(index): counts.get(str(index), 0) + 1}})
+    return data
+
+
+def report_error(store: Store, token: str, detail: str) -> None:
+    with store.database.writing() as connection:
+        listener_id = runs.for_update(connection, token).listener.id
+        count = select(func.count()).where(events.c.listener_id == listener_id)
+        if connection.execute(count).scalar_one() >= _MOST_EVENTS:
+            raise TooFrequent("Enough errors have been recorded for this run.", "too_frequent")
+        event = {"listener_id": listener_id, "at": time.time(), "kind": "playback_error", "detail": detail}
+        connection.execute(insert(events), event)
+
+
+def _have_rendered(store: Store, study: Study, step: Step) -> bool:
+    """The sound's job is still to come, or its file has been lost since. False if the job has failed."""
+    kind = {"word": queue.Kind.word, "practice": queue.Kind.practice_word}.get(
+        step.kind, queue.Kind.common_sounds
+    )
+    with store.database.writing() as connection:
+        return queue.reopen(connection, study.id, kind, step.trial.word if step.trial else "")

@@ -1,0 +1,153 @@
+"""One listener's run, found by the token in their private link, and what their page may know of it."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any, Literal, Self, TypedDict
+
+from sqlalchemy import Connection, Executable, bindparam, select, update
+
+from gesilab.design.recipes import Pips
+from gesilab.design.steps.path import Path, listener_path
+from gesilab.design.study import Study
+from gesilab.errors import Conflict, NotFound
+from gesilab.services import studies
+from gesilab.store import tables
+from gesilab.store.store import Store
+from gesilab.store.tables import Record, listeners
+
+State = Literal["running", "away", "elsewhere", "ended"]
+
+TOKEN = re.compile(r"[A-Za-z0-9_-]{32}")
+AWAY_S = 30 * 60
+_WINDOW = 5  # the present step and the next four
+
+_FIND = (
+    select(listeners, tables.studies.c.revision, tables.studies.c.state.label("study_state"))
+    .join(tables.studies)
+    .where(listeners.c.token == bindparam("token"))
+)
+_LOCK = _FIND.with_for_update(of=listeners, key_share=True)
+_CHANGE = update(listeners).where(listeners.c.id == bindparam("listener_id"))
+
+
+class StepView(TypedDict):
+    index: int
+    kind: str
+    number: int
+    of: int
+    part: int
+    has_sound: bool
+    ascending: bool
+    progress: float
+
+
+class View(TypedDict):
+    """`away` asks the page to open again; `elsewhere` says that another page has taken over."""
+
+    state: State
+    sitting: int
+    steps: list[StepView]
+    idle_s: int
+
+
+@dataclass(frozen=True)
+class Position:
+    """The columns of a listener that decide what comes next."""
+
+    outcome: str | None
+    slot: int | None
+    sitting: int
+    step: int
+    reached: int
+    active_at: float
+    tab: str | None
+
+
+@dataclass(frozen=True)
+class Run:
+    study: Study
+    listener: Record  # as it was found
+    position: Position  # as it is now
+
+    @property
+    def path(self) -> Path:
+        """Before there is a slot, only the steps up to the gate hold."""
+        laboratory = self.listener.setting == "laboratory"
+        return listener_path(self.study, self.listener.seed, self.position.slot or 0, laboratory)
+
+    @property
+    def away(self) -> bool:
+        return time.time() - self.position.active_at > AWAY_S
+
+    def window(self) -> list[int]:
+        """The present step and the next few, as far as they do not depend on an answer."""
+        at, path = self.position, self.path
+        indices = []
+        for index in islice(chain([at.step], path.ahead(at.step + 1, at.reached)), _WINDOW):
+            indices.append(index)
+            step = path.steps[index]
+            if (step.kind == "headphones" and step.number == step.of) or index + 1 == path.gate:
+                break
+        return indices
+
+    def view(self, tab: str) -> View:
+        at = self.position
+        state: State = (
+            "ended" if at.outcome else "elsewhere" if at.tab != tab else "away" if self.away else "running"
+        )
+        steps = [self._step_view(each) for each in self.window()] if state == "running" else []
+        return View(state=state, sitting=at.sitting, steps=steps, idle_s=round(time.time() - at.active_at))
+
+    def require_active(self, tab: str, sitting: int) -> None:
+        if self.position.outcome:
+            raise Conflict("This run has ended.", "ended")
+        if tab != self.position.tab:
+            raise Conflict("The study has been opened in another tab or browser.", "elsewhere")
+        if sitting != self.position.sitting:
+            raise Conflict("That sitting is not the present one.", "out_of_order")
+
+    def changed(self, connection: Connection, changes: Mapping[str, object]) -> Self:
+        connection.execute(_CHANGE, {"listener_id": self.listener.id, **changes})
+        return type(self)(self.study, self.listener, _position({**vars(self.position), **changes}))
+
+    def _step_view(self, index: int) -> StepView:
+        steps = self.path.steps
+        step = steps[index]
+        return StepView(
+            index=index,
+            kind=step.kind,
+            number=step.number,
+            of=step.of,
+            part=step.part,
+            has_sound=step.sound is not None,
+            ascending=isinstance(step.sound, Pips) and step.sound.ascending,
+            progress=round(max(index, self.position.reached) / len(steps), 4),
+        )
+
+
+def find(store: Store, token: str) -> Run:
+    with store.database.reading() as connection:
+        return _load(connection, _FIND, token)
+
+
+def for_update(connection: Connection, token: str) -> Run:
+    """The run, which no other transaction can change until this one ends."""
+    return _load(connection, _LOCK, token)
+
+
+def screened_out(gate: str) -> dict[str, object]:
+    return {"outcome": "screened_out", "gate": gate, "finished_at": time.time()}
+
+
+def _load(connection: Connection, query: Executable, token: str) -> Run:
+    row = connection.execute(query, {"token": token}).first() if TOKEN.fullmatch(token) else None
+    if not row:
+        raise NotFound("This link belongs to no run.", "no_run")
+    return Run(studies.at_revision(connection, row.study_id, row.revision), row, _position(row._asdict()))
+
+
+def _position(columns: Mapping[str, Any]) -> Position:
+    return Position(**{name: columns[name] for name in Position.__annotations__})

@@ -1,0 +1,63 @@
+"""Asking for results to be brought up to date, and reading each listener's own."""
+
+from collections.abc import Iterable
+from time import time
+from typing import Literal, get_args
+
+from sqlalchemy import ColumnElement, Connection, delete, select, update
+
+from gesilab.design.study import Study
+from gesilab.services.jobs import queue
+from gesilab.services.jobs.queue import Kind
+from gesilab.store import tables
+from gesilab.store.store import Store
+from gesilab.store.tables import (
+    Record,
+    analyses,
+    frozen_analyses,
+    frozen_listeners,
+    frozen_parts,
+    listeners,
+)
+
+Cohort = Literal["real", "simulated"]  # preview listeners have no results
+COHORTS: tuple[Cohort, ...] = get_args(Cohort)
+
+
+def forget_listener(connection: Connection, listener: Record) -> None:
+    """Remove all that holds a listener's data, before their row goes. Erasure outranks freezing."""
+    _hold_erasures(connection, listener.study_id)
+    theirs = select(frozen_listeners.c.frozen_id).where(frozen_listeners.c.listener_id == listener.id)
+    frozen = list(connection.execute(theirs).scalars())
+    for table in (frozen_parts, frozen_listeners):
+        connection.execute(delete(table).where(table.c.frozen_id.in_(frozen)))
+    finished = update(frozen_analyses).where(frozen_analyses.c.id.in_(frozen)).filter_by(state="frozen")
+    connection.execute(finished.values(state="erased", changed_at=time()))  # an unfinished one starts again
+    if listener.outcome == "completed" and listener.cohort in COHORTS:
+        connection.execute(delete(analyses).filter_by(study_id=listener.study_id, cohort=listener.cohort))
+        queue.request(connection, listener.study_id, Kind.study_results, [listener.cohort])
+
+
+def any_erased(connection: Connection, study: Study, listener_ids: Iterable[int]) -> bool:
+    """Ask this before storing what was computed from these listeners. It holds to the transaction's end."""
+    _hold_erasures(connection, study.id)
+    present = connection.execute(select(listeners.c.id).filter_by(study_id=study.id)).scalars()
+    return not set(present).issuperset(listener_ids)
+
+
+def finishers(store: Store, study: Study) -> dict[Cohort, list[str]]:
+    """Their pseudonyms by cohort, in the order that they finished."""
+    query = select(listeners.c.cohort, listeners.c.pseudonym).filter_by(
+        study_id=study.id, outcome="completed"
+    )
+    with store.database.reading() as connection:
+        rows = connection.execute(query.order_by(listeners.c.finished_at)).all()
+    return {cohort: [row.pseudonym for row in rows if row.cohort == cohort] for cohort in COHORTS}
+
+
+def of_cohort(study: Study, cohort: str) -> ColumnElement[bool]:
+    return (listeners.c.study_id == study.id) & (listeners.c.cohort == cohort)
+
+
+def _hold_erasures(connection: Connection, study_id: int) -> None:
+    connection.execute(select(tables.studies.c.id).filter_by(id=study_id).with_for_update(key_share=True))

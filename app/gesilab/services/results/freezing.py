@@ -1,0 +1,105 @@
+"""Frozen analyses: asking for one, and reading it."""
+
+import time
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import delete, insert, select, update
+
+from gesilab.design.section import Name
+from gesilab.design.study import Study
+from gesilab.errors import Conflict, NotFound, NotYet, Refusal
+from gesilab.services import studies
+from gesilab.services.export.table import Export
+from gesilab.services.jobs import backlog, queue
+from gesilab.services.results import cohorts
+from gesilab.services.results.snapshot import Snapshot
+from gesilab.store.store import Store
+from gesilab.store.tables import Record, frozen_analyses, frozen_listeners, frozen_parts, listeners
+
+ERASED = "A listener in it has been erased, and erasure outranks freezing."
+
+
+def request(store: Store, study: Study, name: str, cohort: str) -> None:
+    """A worker freezes the analysis as it is when the job runs, moments later."""
+    if not _is_name(name):
+        raise Refusal("A name is up to 40 small letters, digits, - and _, and starts with a letter or digit.")
+    if backlog.count_pending(store, study, queue.MEASURING):
+        raise Conflict("Sounds are still being measured. Freeze the analysis when that is done.", "measuring")
+    with store.database.writing() as connection:
+        studies.for_update(connection, study.id)
+        finisher = (
+            select(listeners.c.id).where(cohorts.of_cohort(study, cohort)).filter_by(outcome="completed")
+        )
+        if not connection.execute(finisher.limit(1)).first():
+            raise Conflict(f"No {cohort} listener has finished, so there is nothing to freeze.", "no_results")
+        if connection.execute(select(frozen_analyses.c.id).filter_by(study_id=study.id, name=name)).first():
+            raise Conflict(f"An analysis named {name!r} has been frozen already.", "name_taken")
+        row = {"study_id": study.id, "name": name, "cohort": cohort, "changed_at": time.time()}
+        connection.execute(insert(frozen_analyses).values(state="freezing", **row))
+        queue.request(connection, study.id, queue.Kind.freeze, [name])
+
+
+def listed(store: Store, study: Study) -> Sequence[Record]:
+    """The newest first."""
+    query = select(frozen_analyses).filter_by(study_id=study.id).order_by(frozen_analyses.c.id.desc())
+    with store.database.reading() as connection:
+        return connection.execute(query).all()
+
+
+def find(store: Store, study: Study, name: str) -> Record:
+    if not (found := [each for each in listed(store, study) if each.name == name]):
+        raise NotFound(f"The study has no frozen analysis named {name!r}.", "no_frozen")
+    return found[0]
+
+
+def zip_file(store: Store, study: Study, name: str) -> bytes:
+    analysis = find(store, study, name)
+    if analysis.state == "freezing":
+        raise NotYet(f"The analysis {name!r} is still being frozen.", "freezing")
+    parts = select(frozen_parts.c.data).filter_by(frozen_id=analysis.id).order_by(frozen_parts.c.part)
+    with store.database.reading() as connection:
+        if data := b"".join(connection.execute(parts).scalars()):
+            return data
+    raise NotFound(f"The frozen analysis {name!r} is gone. {ERASED}", "erased")
+
+
+def _is_name(name: str) -> bool:
+    try:
+        return bool(TypeAdapter(Name).validate_python(name))
+    except ValidationError:
+        return False
+
+
+_PART_BYTES = 1 << 20  # each in a transaction of its own, which listeners' answers hardly wait for
+
+
+def freeze(store: Store, study: Study, name: str) -> None:
+    from gesilab.services.export import bundle  # here, so that a worker starts without Matplotlib
+
+    analysis = find(store, study, name)
+    if analysis.state != "freezing":
+        return
+    snapshot, this = Snapshot(store, study, analysis.cohort), {"frozen_id": analysis.id}
+    data = b"".join(bundle.zip_file(Export(snapshot), frozen_as=name))
+    listener_ids = [listener.id for listener in snapshot.listeners]
+    n_included = sum(finisher.included for finisher in snapshot.finishers.values())
+    starts = range(0, len(data), _PART_BYTES)
+    for start in starts:
+        with store.database.writing() as connection:
+            if cohorts.any_erased(connection, study, listener_ids):  # which has removed the earlier parts
+                queue.request(connection, study.id, queue.Kind.freeze, [name])
+                return
+            if start == starts[0]:
+                for table in (frozen_parts, frozen_listeners):
+                    connection.execute(delete(table).filter_by(**this))
+                if listener_ids:
+                    connection.execute(
+                        insert(frozen_listeners), [this | {"listener_id": n} for n in listener_ids]
+                    )
+            connection.execute(
+                insert(frozen_parts).values(**this, part=start, data=data[start : start + _PART_BYTES])
+            )
+            if start == starts[-1]:
+                done = {"state": "frozen", "changed_at": time.time(), "n_listeners": n_included}
+                connection.execute(update(frozen_analyses).filter_by(id=analysis.id).values(done))

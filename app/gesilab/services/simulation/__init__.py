@@ -1,0 +1,1 @@
+"""Piloting a study with simulated listeners."""

@@ -1,0 +1,108 @@
+"""Asking for simulated listeners, with which a design is piloted before anyone is paid."""
+
+import json
+import secrets
+import time
+
+import numpy as np
+from sqlalchemy import delete, select
+
+from gesilab.analysis.prediction.rho import Floats
+from gesilab.design import recipes
+from gesilab.design.measures import Gesi
+from gesilab.design.recruitment.recruiters import Arrival
+from gesilab.design.seeded import digest
+from gesilab.design.steps.replies import Opening, Reply
+from gesilab.design.study import Study
+from gesilab.errors import Conflict, Refusal
+from gesilab.services import measuring
+from gesilab.services.jobs import backlog, queue
+from gesilab.services.jobs.queue import Kind
+from gesilab.services.participation import enrolment, listening, runs
+from gesilab.services.results import cohorts, indices
+from gesilab.services.simulation.listener_model import Population, SimulatedListener
+from gesilab.sound.levels import RATE_HZ, SPEECH_DB_SPL
+from gesilab.store import tables
+from gesilab.store.store import Store
+from gesilab.store.tables import listeners
+
+MOST_LISTENERS = 500
+
+
+def request(store: Store, study: Study, count: int, population: Population) -> None:
+    """The new listeners replace earlier simulated ones, so that two populations never mix."""
+    for name, value, lowest, highest in (
+        ("The number of listeners", count, 1, MOST_LISTENERS),
+        ("The SRT in dB", population.srt_db, -30, 50),
+        ("The spread in dB", population.spread_db, 0.5, 30),
+        ("The standard deviation between listeners in dB", population.between_db, 0, 10),
+        ("The seed", population.seed, 0, 2**31),
+    ):
+        if not lowest <= value <= highest:
+            raise Refusal(f"{name} must be from {lowest} to {highest}, not {value}.")
+    if waiting := recipes.awaits_upload(study):
+        raise Conflict(f"The sounds of the condition {waiting[0]} have not been uploaded yet.", "no_sounds")
+    remove(store, study)
+    batch = secrets.token_hex(16)
+    subjects = (json.dumps([batch, number, *population]) for number in range(1, count + 1))
+    with store.database.writing() as connection:
+        connection.execute(
+            delete(tables.jobs).filter_by(study_id=study.id, kind=Kind.simulated_listener.name)
+        )
+        queue.request(connection, study.id, Kind.simulated_listener, subjects)
+
+
+def remove(store: Store, study: Study) -> None:
+    if backlog.count_pending(store, study, [Kind.simulated_listener]):
+        raise Conflict("Simulated listeners are under way. Wait until they have finished.", "simulating")
+    with store.database.reading() as connection:
+        simulated = connection.execute(select(listeners).where(cohorts.of_cohort(study, "simulated"))).all()
+    for listener in simulated:
+        with store.database.writing() as connection:
+            cohorts.forget_listener(connection, listener)
+            connection.execute(delete(listeners).filter_by(id=listener.id))
+
+
+def population(store: Store, study: Study) -> Population | None:
+    """What the study's simulated listeners were drawn from, if it has any."""
+    details = select(listeners.c.recruiter_details).where(cohorts.of_cohort(study, "simulated")).limit(1)
+    with store.database.reading() as connection:
+        stated = (connection.execute(details).scalar() or {}).get("population")
+    return Population(*json.loads(stated)) if stated else None
+
+
+_LATELY_S = 120
+_REST_PER_WORK = 10  # beside people, it keeps SQLite's one writer's turn free nearly all the time
+
+
+def run_listener(store: Store, study: Study, subject: str) -> None:
+    """A job that is run again carries on with the same listener."""
+    batch, number, *stated = json.loads(subject)
+    listener = SimulatedListener(study, _series(store, study), Population(*stated), number)
+    token, rest_per_work = digest(batch, number), _REST_PER_WORK * _people_are_listening(store)
+    arrival = Arrival(f"simulated-{number}", details={"population": json.dumps(stated)})
+    enrolment.enrol(store, study, arrival, token, "Simulated: nobody was asked.", cohort="simulated")
+    enrolment.answer_questions(store, token, listener.questionnaire())
+    opening = Opening(tab=token, device=token, sample_rate_hz=RATE_HZ)
+    view = listening.open_page(store, token, opening, browser="simulated")
+    while view["steps"]:
+        started, index = time.monotonic(), view["steps"][0]["index"]
+        value, response_ms = listener.answer(runs.find(store, token).path.steps[index])
+        reply = Reply(tab=token, sitting=view["sitting"], step=index, value=value, response_ms=response_ms)
+        view = listening.answer(store, token, reply)
+        time.sleep(min(rest_per_work * (time.monotonic() - started), 0.1))
+
+
+def _series(store: Store, study: Study) -> Floats:
+    """Another worker may still be at the last words."""
+    series = indices.gesi_series(store, study, SPEECH_DB_SPL)
+    for word in np.flatnonzero(np.isnan(series).reshape(len(study.test_words), -1).any(axis=1)).tolist():
+        measuring.measure_word(store, study, word, Gesi.of(study))
+    return indices.gesi_series(store, study, SPEECH_DB_SPL)
+
+
+def _people_are_listening(store: Store) -> bool:
+    lately = listeners.c.active_at > time.time() - _LATELY_S
+    person = select(listeners.c.id).where(lately, listeners.c.cohort != "simulated").filter_by(outcome=None)
+    with store.database.reading() as connection:
+        return connection.execute(person.limit(1)).first() is not None
