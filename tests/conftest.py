@@ -1,21 +1,22 @@
 """Fixtures: stores on SQLite or PostgreSQL, a small rendered study, and clients of the application."""
 
-import os
+import gc
 import shutil
 
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings
-from sqlalchemy import insert, select
+from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
 
-from gesilab.services import studies
+from gesilab.services import accounts
 from gesilab.settings import Settings
-from gesilab.store import tables
 from gesilab.store.store import Store
 from gesilab.web.app import create_app
 from tests.support.cluster import Cluster
 from tests.support.databases import new_database_url
-from tests.support.studies import add_study, run_jobs
+from tests.support.rendered import Rendered
+from tests.support.studies import add_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,12 +35,25 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(follows_the_option, items)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # so that each garbage collection does not go through all the imported libraries again
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _no_outside_settings():
     """Tests must never reach the data of whoever runs them."""
     with pytest.MonkeyPatch.context() as patch:
         for name in Settings.model_fields:
             patch.delenv(f"GESILAB_{name.upper()}", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _cheap_hashes():
+    """Real Argon2, but without the cost that slows a guesser."""
+    cheap = Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(accounts, "_hasher", PasswordHash([cheap]))
         yield
 
 
@@ -67,21 +81,13 @@ def empty_store(tmp_path, database_url):
 
 @pytest.fixture(scope="session")
 def _rendered(tmp_path_factory):
-    """GESILAB_TEST_SOUNDS names a folder that keeps these between runs. Delete it when the models change."""
-    folder = os.environ.get("GESILAB_TEST_SOUNDS") or tmp_path_factory.mktemp("rendered")
-    store = Store.open(Settings(data=folder))
-    add_study(store, f"sounds-{len(studies.names(store))}")
-    run_jobs(store)
-    return store
+    return Rendered(tmp_path_factory.mktemp("rendered"))
 
 
 @pytest.fixture
 def store(empty_store, _rendered):
     """No study yet, but all the sounds and measures of `add_study`'s default design."""
-    shutil.copytree(_rendered.sounds.folder, empty_store.sounds.folder)
-    with _rendered.database.reading() as source, empty_store.database.writing() as target:
-        for table in (tables.sounds, tables.measures):
-            target.execute(insert(table), source.execute(select(table)).mappings().all())
+    _rendered.put_into(empty_store)
     return empty_store
 
 

@@ -1,25 +1,12 @@
 """An experimenter at the dashboard, and listeners who come to a study."""
 
 import pytest
-from pwdlib import PasswordHash
-from pwdlib.hashers.argon2 import Argon2Hasher
 
 from gesilab.design.recruitment.recruiters import Arrival
-from gesilab.services import accounts
 from gesilab.services.participation import enrolment
 from tests.support.ears import Ears
 from tests.support.staff import Staff
 from tests.support.visitor import Visitor
-
-
-@pytest.fixture(autouse=True)
-def _cheap_hashes(monkeypatch):
-    """Real Argon2, but without the cost that slows a guesser."""
-    cheap = Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)
-    monkeypatch.setattr(accounts, "_hasher", PasswordHash([cheap]))
-    accounts._decoy_hash.cache_clear()
-    yield
-    accounts._decoy_hash.cache_clear()
 
 
 @pytest.fixture

@@ -1,5 +1,9 @@
 """A small study over the full 4 × 5 design, and running its jobs."""
 
+import shutil
+import tempfile
+from pathlib import Path
+
 from sqlalchemy import select, update
 
 from gesilab.bundled import bundled
@@ -11,12 +15,27 @@ from gesilab.store.tables import listeners
 
 SMALL = {"words_per_cell": 1, "block_size": 5, "practice_words": 2}
 
+_NO_EFFECT_ON_RECORDINGS = {"name", "title", "texts", "questions", "recruiter", "screening", "analysis"}
+_prepared, _scratch = {}, tempfile.TemporaryDirectory()
+
 
 def add_study(store, name="pilot", **sections):
     """20 words in 4 blocks of 5. Keywords are sections of study.toml."""
     settings = StudySettings.model_validate({"name": name, "design": SMALL} | sections)
-    folder = bundled("stimuli") / settings.language
-    return studies.add(store, settings, materials.gather(store, settings, folder))
+    prepared = _prepare(settings)
+    for key, file in prepared.files.items():
+        store.recordings.path(key).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, store.recordings.path(key))
+    return studies.add(store, settings, prepared.materials)
+
+
+def _prepare(settings):
+    """Check the bundled recordings, once for all the studies that would sound the same."""
+    sound = settings.model_dump_json(exclude=_NO_EFFECT_ON_RECORDINGS)
+    if sound not in _prepared:
+        folder = bundled("stimuli") / settings.language
+        _prepared[sound] = materials.prepare(settings, folder, Path(tempfile.mkdtemp(dir=_scratch.name)))
+    return _prepared[sound]
 
 
 def run_jobs(store):
