@@ -1,51 +1,37 @@
-"""A finished listener's own results, which depend on no other listener."""
+"""One listener's own results: their scored trials, SRTs and flags. No other listener affects them."""
 
 import json
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
-from gesilab.analysis.psychometric import SrtFit
-from gesilab.analysis.quality.flags import Flag
-
-# One record for each test word, in the order heard. Conditions and SNRs are indices into the study's.
-TRIAL = np.dtype(
-    [
-        ("word", "<u2"),
-        ("condition", "u1"),
-        ("snr", "u1"),
-        ("sitting", "<u4"),
-        ("heard_once", "?"),
-        ("correct", "?"),
-        ("partial", "<f4"),
-    ]
-)
-
-
-class Listening(NamedTuple):
-    """How one sitting's words were heard."""
-
-    sitting: int
-    pip_mean: float
-    level_db_spl: int  # of the speech: as calibrated, or else as presumed
+from gesilab.analysis.prediction.rho import RhoLine
+from gesilab.analysis.psychometric import SrtFit, fit_srt
+from gesilab.analysis.quality import flags
+from gesilab.analysis.quality.flags import Flag, FlagName
+from gesilab.analysis.quality.sittings import Response, analysed_level, read_sittings
+from gesilab.analysis.trials import TRIAL, Rows, count_right
+from gesilab.scoring.answer_key import AnswerKey
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Over several sittings, `pip_mean` and `rho` are means weighted by the words in each.
+    """What is known of one listener who has finished.
 
     Attributes:
-        word_correct_pct: Among the words that were played once. None if there are none.
-        srts: By condition, in the study's order.
+        pip_mean: Their mean pip count. Sittings are weighted by the words heard in each.
+        rho: Their ρ, weighted in the same way.
+        word_correct_pct: The percentage right among the trials that count, or None if none does.
+        srts: Their SRT in each condition, by name, in the study's order.
     """
 
     pip_mean: float
     rho: float
     word_correct_pct: float | None
     srts: dict[str, SrtFit]
-    flags: list[Flag]
-    sittings: list[Listening]
+    flags: list[Flag] = field(default_factory=list)
 
     def to_json(self) -> str:
         return json.dumps(vars(self) | {"srts": {name: vars(fit) for name, fit in self.srts.items()}})
@@ -55,8 +41,74 @@ class Summary:
         fields = json.loads(text)
         fields["srts"] = {name: _srt_fit(fit) for name, fit in fields["srts"].items()}
         fields["flags"] = [Flag(*flag) for flag in fields["flags"]]
-        fields["sittings"] = [Listening(*sitting) for sitting in fields["sittings"]]
         return cls(**fields)
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Everything that a listener's own results depend on, besides their answers.
+
+    Attributes:
+        conditions: The names of the study's conditions, in order.
+        noise_before_s: How long the noise runs before each word.
+        fewest_pips, most_pips: A mean pip count outside this range is flagged.
+        exclude_flagged: The flags that exclude a listener from the group's results.
+    """
+
+    key: AnswerKey
+    conditions: tuple[str, ...]
+    rho_line: RhoLine
+    noise_before_s: float
+    fewest_pips: float
+    most_pips: float
+    exclude_flagged: tuple[FlagName, ...]
+
+    def exclude(self, summary: Summary) -> bool:
+        """Whether these rules exclude the listener. The experimenter can overrule that."""
+        return any(flag.name in self.exclude_flagged for flag in summary.flags)
+
+
+def summarise(responses: Sequence[Response], rules: Rules) -> tuple[Summary, Rows]:
+    """The summary and the trials of a finished listener, from all their stored answers."""
+    rows = scored_trials(responses, rules)
+    practice = [rules.key.is_right(each.word, each.value) for each in responses if each.kind == "practice"]
+    words = [each for each in responses if each.kind == "word"]
+    raised = [
+        *flags.sitting_flags(read_sittings(responses), rules.fewest_pips, rules.most_pips),
+        *flags.practice_flags(practice),
+        *flags.word_flags(words, rules.key.language, rules.noise_before_s),
+    ]
+    return replace(fit_listener(rows, rules.conditions, rules.rho_line), flags=raised), rows
+
+
+def scored_trials(responses: Sequence[Response], rules: Rules) -> Rows:
+    """A row of the table of trials for each test word among one listener's answers, in the order heard."""
+    heard_at = {
+        number: (sitting.pip_mean, analysed_level(sitting.level_db_spl))
+        for number, sitting in read_sittings(responses).items()
+    }
+    rows = []
+    for each in responses:
+        if each.kind == "word":
+            score = rules.key.score(each.word, each.value)
+            heard = each.word, rules.conditions.index(each.condition), each.snr_db
+            rows.append((*heard, score.correct, 1, score.partial, each.heard_once, *heard_at[each.sitting]))
+    return np.array(rows, TRIAL)
+
+
+def fit_listener(rows: Rows, conditions: Sequence[str], rho_line: RhoLine) -> Summary:
+    """The part of a summary that follows from one listener's trials alone, which is all but the flags."""
+    snrs_db, snr = np.unique(rows["snr_db"], return_inverse=True)
+    shape = len(conditions), len(snrs_db)
+    cell = np.ravel_multi_index((rows["condition"], snr), shape)
+    right, scored = (each.reshape(shape) for each in count_right(rows, cell, shape[0] * shape[1]))
+    pip_means, n_words = np.unique(rows["pip_mean"].astype(np.float64), return_counts=True)
+    return Summary(
+        pip_mean=float(np.average(pip_means, weights=n_words)),
+        rho=float(np.average(rho_line.at(pip_means), weights=n_words)),
+        word_correct_pct=float(100 * right.sum() / scored.sum()) if scored.any() else None,
+        srts={name: fit_srt(snrs_db, right[index], scored[index]) for index, name in enumerate(conditions)},
+    )
 
 
 def _srt_fit(stored: dict[str, Any]) -> SrtFit:

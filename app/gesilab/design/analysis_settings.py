@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from gesilab.analysis.quality.flags import FlagName
 from gesilab.design.section import Name, Section
+from gesilab.sound.pips import PIP_COUNT
 
 MetricName = Literal["stoi", "estoi", "mbstoi", "haspi_v2", "haspi_v1"]
 
@@ -31,9 +32,9 @@ class Analysis(Section):
     """Fit the sigmoid on this many listeners, the first to finish. The default is all."""
     sigmoid_from: Name | None = None
     """Predict with the sigmoid that was fitted in this other study."""
-    fewest_pips: float = Field(default=9, ge=0, le=15)
+    fewest_pips: float = Field(default=9, ge=0, le=PIP_COUNT)
     """Flag a mean pip count under this."""
-    most_pips: float = Field(default=13, ge=0, le=15)
+    most_pips: float = Field(default=13, ge=0, le=PIP_COUNT)
     """Flag a mean pip count over this."""
     exclude_flagged: tuple[FlagName, ...] = ()
     """Keep listeners with any of these flags out of the analysis."""

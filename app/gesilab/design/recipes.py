@@ -9,11 +9,11 @@ from typing import NamedTuple
 from gesilab.design.procedures.latin_square import Trial
 from gesilab.design.seeded import digest, fraction
 from gesilab.design.study import Study
+from gesilab.sound.huggins import HEADPHONE_TRIALS
+from gesilab.sound.pips import CHECK_FREQUENCY_HZ, PIP_FREQUENCIES_HZ
 
-PIP_FREQUENCIES_HZ = (500, 1000, 2000, 4000)
 CATCH_COUNTS = (3, 4, 5, 6)
 HEADPHONE_TARGETS = (1, 2, 3)
-HEADPHONE_TRIALS = 6
 HEADPHONE_ATTEMPTS = 2
 
 
@@ -102,7 +102,7 @@ def common(study: Study) -> list[Recipe]:
         HEADPHONE_EXAMPLE,
         *(Huggins(target, seed) for seed in noises for target in HEADPHONE_TARGETS),
         *(Pips(frequency_hz, up) for up in (False, True) for frequency_hz in PIP_FREQUENCIES_HZ),
-        *(Catch(1000, count) for count in CATCH_COUNTS),
+        *(Catch(CHECK_FREQUENCY_HZ, count) for count in CATCH_COUNTS),
         *(leading_sentence(study, condition.name) for condition in study.settings.conditions),
     ]
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from pydantic import BaseModel, ConfigDict
 
 from gesilab.design.settings import StudySettings
+from gesilab.scoring.answer_key import AnswerKey
 
 
 class Word(BaseModel):
@@ -43,6 +44,11 @@ class Study:
     @property
     def name(self) -> str:
         return self.settings.name
+
+    @cached_property
+    def answer_key(self) -> AnswerKey:
+        spellings = tuple((word.text, *word.alternatives) for word in self.materials.words)
+        return AnswerKey(self.settings.language, spellings)
 
     @cached_property
     def test_words(self) -> range:

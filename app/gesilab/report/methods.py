@@ -9,6 +9,7 @@ from gesilab.design.settings import Condition, StudySettings
 from gesilab.design.study import Study
 from gesilab.report.wording import METRIC_LABELS, counted, listed, number
 from gesilab.sound.levels import SPEECH_DB_SPL
+from gesilab.sound.pips import PIP_COUNT, PIP_FREQUENCIES_HZ, PIP_STEP_DB
 
 
 def methods(study: Study, findings: Findings, cohort: str, laboratory: bool) -> str:
@@ -66,7 +67,8 @@ def _screening(settings: StudySettings) -> str:
     if screening.headphones == "record":
         text += "A Huggins-pitch headphone check was recorded, but screened nobody out. "
     return text + (
-        "In each sitting, listeners counted 15 tone pips, 5 dB apart, at 500, 1000, 2000 and 4000 Hz, both "
+        f"In each sitting, listeners counted {PIP_COUNT} tone pips, {PIP_STEP_DB:g} dB apart, at "
+        f"{listed([str(hz) for hz in PIP_FREQUENCIES_HZ])} Hz, both "
         "descending and ascending; N̄pip is the mean of the eight counts."
     )
 

@@ -20,24 +20,47 @@ class Score:
 
 
 def score_answer(answer: str, key: str, language: str = "en", alternatives: Iterable[str] = ()) -> Score:
-    """Score an answer: it is correct if it folds to the key or to one of the alternatives.
+    """Score a typed answer against the word that was spoken, ignoring case, width and punctuation.
 
-    Partial credit is one minus the edit distance to the nearest of them, as a share of the longer of the
-    two, counted in morae for "ja" and in letters for any other language. A Japanese key must be kana.
+    Args:
+        answer: What the listener typed.
+        key: The word that was spoken. A Japanese key must be written in kana.
+        language: A code such as "en" or "ja".
+        alternatives: Other spellings that count as right, such as homophones.
+
+    Returns:
+        Whether the answer is correct, and its partial credit. That is one minus the edit distance to the
+        nearest right spelling, as a share of the longer of the two. It is counted in morae for "ja", and
+        in letters for any other language.
+
+    Raises:
+        ValueError: If an argument is not text, or the key could not be typed.
+
+    Example:
+        >>> score_answer("Flour!", "flower", alternatives=["flour"])
+        Score(correct=True, partial=1.0)
+        >>> score_answer("cart", "card")
+        Score(correct=False, partial=0.75)
     """
     if isinstance(alternatives, str) or not isinstance(alternatives, Iterable):
         raise ValueError(f"alternatives must be a list of words, not {alternatives!r}")
-    typed = fold(answer, language)
-    accepted = [fold(word, language) for word in (key, *alternatives)]
+    typed, spellings = fold(answer, language), (key, *alternatives)
+    accepted = [fold(word, language) for word in spellings]
     if not accepted[0]:
         raise ValueError(f"the key {key!r} holds no letters or digits")
     if language == "ja" and not kana.LETTERS.issuperset(accepted[0]):
         raise ValueError(f"a Japanese key must be written in kana, not {key!r}")
-    if typed and typed in accepted:
+    if is_right(answer, spellings, language):
         return Score(correct=True, partial=1.0)
     units = kana.morae if language == "ja" else list
     partial = max(_similarity(units(typed), units(word)) for word in accepted if word)
     return Score(correct=False, partial=partial)
+
+
+def is_right(answer: str, spellings: Iterable[str], language: str) -> bool:
+    """Whether the answer is one of the spellings, once both are folded. An empty answer is never right."""
+    typed = fold(answer, language)
+    return bool(typed) and any(typed == fold(spelling, language) for spelling in spellings)
 
 
 def fold(text: str, language: str) -> str:

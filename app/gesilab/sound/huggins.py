@@ -5,6 +5,7 @@ import numpy as np
 from gesilab.sound.levels import RATE_HZ, SPEECH_DB, Samples, faded, frames, gain, rms_db
 
 INTERVALS = 3
+HEADPHONE_TRIALS = 6  # in one attempt at the check; all must be right
 _NOISE_S = 1.0
 _GAP_S = 0.5
 _RAMP_S = 0.02

@@ -9,6 +9,8 @@ from gesilab.sound.levels import RATE_HZ, SPEECH_DB, Samples, faded, frames, gai
 
 PIP_COUNT = 15
 PIP_STEP_DB = 5.0
+PIP_FREQUENCIES_HZ = (500, 1000, 2000, 4000)  # each sitting opens with these, descending and ascending
+CHECK_FREQUENCY_HZ = 1000  # of the catch sequence, and of the two sequences that close a run
 
 _REFERENCE_S = 1.0
 _FIRST_PIP_S = _REFERENCE_S + 0.525
@@ -18,9 +20,21 @@ _RAMP_S = 0.005
 
 
 def tone_pips(frequency_hz: float, ascending: bool = False) -> Samples:
-    """A 1 s tone at the speech's RMS, then 15 pips that fall from that level in 5 dB steps, at 48 kHz.
+    """Make the tone pips that a listener counts to show how far above their threshold they are listening.
 
-    With `ascending`, the same pips come from softest to loudest. `frequency_hz` is 20 to 20,000.
+    A 1 s tone at the RMS level of the speech is followed by 15 pips that fall from that level in 5 dB steps.
+
+    Args:
+        frequency_hz: The frequency of the tone and the pips, from 20 to 20,000 Hz.
+        ascending: Whether the same pips come from softest to loudest.
+
+    Returns:
+        Mono samples at 48 kHz, where full scale is 1.
+
+    Example:
+        >>> sound = tone_pips(1000)
+        >>> len(sound) / 48000
+        8.275
     """
     if not isinstance(frequency_hz, Real) or not 20 <= frequency_hz <= 20_000:
         raise ValueError(f"frequency_hz must be a number from 20 to 20000, not {frequency_hz!r}")

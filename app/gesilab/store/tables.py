@@ -11,6 +11,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Index,
@@ -103,7 +104,11 @@ listeners = Table(
     sqlite_autoincrement=True,
 )
 
-IS_EXCLUDED = func.coalesce(listeners.c.excluded, listeners.c.excluded_by_rule)
+
+def is_excluded(by_rule: ColumnElement[bool] | bool = listeners.c.excluded_by_rule) -> ColumnElement[bool]:
+    """The rule of exclusion: the experimenter's choice if they made one, or else the flags' verdict."""
+    return func.coalesce(listeners.c.excluded, by_rule)
+
 
 sittings = Table(
     "sittings",
@@ -170,7 +175,8 @@ listener_results = Table(
     "listener_results",
     metadata,
     _owner("listener_id", "listeners", primary_key=True),
-    _required("basis", Text),  # names the keys and settings that these results follow from
+    _required("version", Text, server_default=""),  # of the analysis that made them
+    _required("basis", Text),  # a hash of the answer key and the settings that they follow from
     _required("summary", Text),
     _required("trials", LargeBinary),
 )
@@ -180,6 +186,7 @@ analyses = Table(
     metadata,
     _owner("study_id", "studies", primary_key=True),
     Column("cohort", Text, primary_key=True),
+    _required("version", Text, server_default=""),  # of the analysis that made it
     _required("computed_at", Double),
     _required("findings", Text),  # fits, errors and group SRTs
     _required("cells", LargeBinary),  # what is known of each listener in each cell

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike, NDArray
 
-from gesilab.analysis.quality.sittings import ALL_PIPS
 from gesilab.auditory.result import GesiResult
+from gesilab.sound.pips import PIP_COUNT
 
 Floats = NDArray[np.float64]
 
@@ -23,7 +23,7 @@ class RhoLine(NamedTuple):
     per_pip: float
 
     def at(self, pip_mean: ArrayLike) -> Floats:
-        unheard = ALL_PIPS - np.asarray(pip_mean, np.float64)
+        unheard = PIP_COUNT - np.asarray(pip_mean, np.float64)
         return np.asarray(np.clip(self.at_15_pips + self.per_pip * unheard, 0, 1))
 
 

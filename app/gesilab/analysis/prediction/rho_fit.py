@@ -18,11 +18,11 @@ _BOUNDS = ([0, -0.1, -np.inf, -np.inf], [1, 0.1, np.inf, np.inf])  # the setting
 
 @dataclass(frozen=True, eq=False)
 class GesiCells:
-    """Each cell's words, in one share for each sitting, because each sitting has its own ρ.
+    """GESI in each cell. A cell that was heard at several pip counts has a part for each, with its own ρ.
 
     Attributes:
-        cell: For each share, its flat index into `shape`.
-        series: Its words' series in ρ, summed and divided by the words in the whole cell.
+        cell: For each part, the flat index of its cell in `shape`.
+        series: For each part, the sum of its words' series in ρ, divided by the words in the whole cell.
     """
 
     shape: tuple[int, ...]

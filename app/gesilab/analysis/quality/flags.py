@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from gesilab.analysis.quality.sittings import ALL_PIPS, Response, Sitting
+from gesilab.analysis.quality.sittings import Response, Sitting
 from gesilab.scoring.words import fold
+from gesilab.sound.pips import PIP_COUNT
 
 FlagName = Literal[
     "few_pips",
@@ -85,8 +86,8 @@ def _of_sitting(sitting: Sitting, fewest_pips: float, most_pips: float) -> Itera
     if down is not None and up is not None and abs(down - up) > _DIRECTIONS_APART:
         yield "pip_directions", f"Heard {down:g} falling pips on average, but {up:g} rising ones"
     highest = max((int(each.value) for each in sitting.opening + sitting.closing), default=0)
-    if highest > ALL_PIPS:
-        yield "over_15_pips", f"Reported {highest} pips, where there are only {ALL_PIPS}"
+    if highest > PIP_COUNT:
+        yield "over_15_pips", f"Reported {highest} pips, where there are only {PIP_COUNT}"
     if (catch := sitting.catch) and int(catch.value) != catch.expected:
         yield "wrong_catch", f"Counted {int(catch.value)} pips in a sequence of {catch.expected} loud ones"
     if (drift := sitting.drift_pips) is not None and abs(drift) >= _DRIFT_PIPS:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
-ALL_PIPS = 15
-_OPENING_COUNTS = 8  # four frequencies, both ways
-_CLOSING_HZ = 1000
-_HEADPHONE_TRIALS = 6
+from gesilab.sound.huggins import HEADPHONE_TRIALS
+from gesilab.sound.levels import SPEECH_DB_SPL
+from gesilab.sound.pips import CHECK_FREQUENCY_HZ, PIP_COUNT, PIP_FREQUENCIES_HZ
+
+_OPENING_COUNTS = 2 * len(PIP_FREQUENCIES_HZ)  # descending and ascending
 
 
 class Response(NamedTuple):
@@ -34,7 +35,7 @@ class Response(NamedTuple):
     @property
     def pips(self) -> int:
         """The count that is used: there are no more pips to hear than 15."""
-        return min(int(self.value), ALL_PIPS)
+        return min(int(self.value), PIP_COUNT)
 
     @property
     def heard_once(self) -> bool:
@@ -63,7 +64,7 @@ class Sitting:
     @property
     def drift_pips(self) -> float | None:
         """How far the mean count at 1 kHz rose from the opening to the closing check."""
-        before = [each.pips for each in self.opening if each.frequency_hz == _CLOSING_HZ]
+        before = [each.pips for each in self.opening if each.frequency_hz == CHECK_FREQUENCY_HZ]
         if not before or len(self.closing) < len(before):
             return None
         return fmean(each.pips for each in self.closing) - fmean(before)
@@ -72,7 +73,12 @@ class Sitting:
     def passed_headphones(self) -> bool | None:
         """None if the check was not taken, or was broken off."""
         last = self.headphones[max(self.headphones)] if self.headphones else []
-        return None if all(last) and len(last) < _HEADPHONE_TRIALS else all(last)
+        return None if all(last) and len(last) < HEADPHONE_TRIALS else all(last)
+
+
+def analysed_level(calibrated_db_spl: float | None) -> int:
+    """The speech level that a sitting is analysed at, in whole dB SPL: as calibrated, or else as presumed."""
+    return round(SPEECH_DB_SPL if calibrated_db_spl is None else calibrated_db_spl)
 
 
 def read_sittings(responses: Iterable[Response]) -> dict[int, Sitting]:

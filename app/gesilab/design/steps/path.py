@@ -14,6 +14,8 @@ from gesilab.design.procedures.latin_square import Trial
 from gesilab.design.recipes import Calibration, Catch, Huggins, Pips, Recipe
 from gesilab.design.seeded import chosen
 from gesilab.design.study import Study
+from gesilab.sound.huggins import HEADPHONE_TRIALS
+from gesilab.sound.pips import CHECK_FREQUENCY_HZ, PIP_FREQUENCIES_HZ
 
 Kind = Literal[
     "volume",
@@ -69,7 +71,7 @@ def listener_path(study: Study, seed: int, slot: int, laboratory: bool) -> Path:
 
 
 def _headphone_check(seed: int) -> Iterator[Step]:
-    trials, attempts = recipes.HEADPHONE_TRIALS, recipes.HEADPHONE_ATTEMPTS
+    trials, attempts = HEADPHONE_TRIALS, recipes.HEADPHONE_ATTEMPTS
     for attempt in range(1, attempts + 1):
         yield Step("headphones_intro", recipes.HEADPHONE_EXAMPLE, attempt, attempts, attempt)
         for number in range(1, trials + 1):
@@ -79,9 +81,9 @@ def _headphone_check(seed: int) -> Iterator[Step]:
 
 
 def _pips(seed: int) -> list[Step]:
-    sounds: list[Recipe] = [Pips(hz, up) for up in (False, True) for hz in recipes.PIP_FREQUENCIES_HZ]
-    catch = Catch(1000, chosen(recipes.CATCH_COUNTS, seed, "catch count"))
-    sounds.insert(chosen(range(1, len(recipes.PIP_FREQUENCIES_HZ) + 1), seed, "catch place"), catch)
+    sounds: list[Recipe] = [Pips(hz, up) for up in (False, True) for hz in PIP_FREQUENCIES_HZ]
+    catch = Catch(CHECK_FREQUENCY_HZ, chosen(recipes.CATCH_COUNTS, seed, "catch count"))
+    sounds.insert(chosen(range(1, len(PIP_FREQUENCIES_HZ) + 1), seed, "catch place"), catch)
     return [Step("pips_intro"), *_numbered("pips", sounds)]
 
 
@@ -94,7 +96,7 @@ def _main_part(study: Study, slot: int) -> list[Step]:
     for number, block in enumerate(blocks, start=1):
         sentence = recipes.leading_sentence(study, block[0].condition)
         steps += [Step("block", sentence, number, len(blocks), number), *_words("word", study, block, number)]
-    closing = _numbered("closing_pips", [Pips(1000, False), Pips(1000, True)])
+    closing = _numbered("closing_pips", [Pips(CHECK_FREQUENCY_HZ, up) for up in (False, True)])
     return [*steps, Step("closing_intro"), *closing]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gesilab.analysis.quality.sittings import Response, read_sittings
-from gesilab.design.results import outcome
+from gesilab.analysis.summary import scored_trials
 from gesilab.services.export.table import ANSWERED, CELL, LISTENER, SITTING, Export, Row, Table, iso
 
 _WORD = {
@@ -21,17 +21,17 @@ def _answered(response: Response) -> Row:
 
 def _trials(export: Export) -> Iterator[Row]:
     snapshot, study = export.snapshot, export.snapshot.study
-    texts, line = [word.text for word in study.materials.words], outcome.rho_line(study)
+    texts, line = [word.text for word in study.materials.words], snapshot.rules.rho_line
     for who, listener in export.listeners():
         responses, finisher = snapshot.responses(listener), snapshot.finishers.get(listener.id)
         words = [each for each in responses if each.kind == "word"]
-        trials = finisher.trials if finisher else outcome.scored_trials(study, words)
+        trials = snapshot.trials[listener.id] if finisher else scored_trials(responses, snapshot.rules)
         rho = {
             number: round(float(line.at(sitting.pip_mean)), 6)
             for number, sitting in read_sittings(responses).items()
             if sitting.pip_mean is not None
         }
-        scores = trials["correct"].astype(int).tolist(), trials["partial"].astype(float).round(4).tolist()
+        scores = trials["n_correct"].tolist(), trials["partial"].astype(float).round(4).tolist()
         for number, (each, correct, partial) in enumerate(zip(words, *scores, strict=False), start=1):
             yield (
                 *who,
@@ -47,7 +47,10 @@ def _practice(export: Export) -> Iterator[Row]:
     for who, listener in export.listeners():
         for each in export.snapshot.responses(listener):
             if each.kind == "practice":
-                score, word = outcome.score(study, each), study.materials.words[each.word].text
+                score, word = (
+                    study.answer_key.score(each.word, each.value),
+                    study.materials.words[each.word].text,
+                )
                 heard = each.sitting, each.number, each.condition, each.snr_db, word
                 yield *who, *heard, each.value, score.correct, round(score.partial, 4), *_answered(each)
 

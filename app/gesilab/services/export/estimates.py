@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from gesilab.analysis.psychometric import SrtFit
-from gesilab.design.results import outcome
+from gesilab.analysis.trials import count_right
 from gesilab.services.export.table import CELL, CONDITION, LISTENER, Columns, Export, Row, Table, rounded
 
 SRT_FIT: Columns = {
@@ -37,9 +37,10 @@ def srt_cells(fit: SrtFit) -> Row:
 def _srts(export: Export) -> Iterator[Row]:
     for who, listener in export.listeners():
         if finisher := export.snapshot.finishers.get(listener.id):
-            right, counted = outcome.cell_counts(export.snapshot.study, finisher.trials)
+            rows = export.snapshot.trials[listener.id]
+            right, counted = count_right(rows, rows["condition"], len(finisher.summary.srts))
             for index, (condition, fit) in enumerate(finisher.summary.srts.items()):
-                counts = int(counted[index].sum()), int(right[index].sum())
+                counts = int(counted[index]), int(right[index])
                 yield *who, condition, *srt_cells(fit), *counts, *rounded(finisher.summary.pip_mean)
 
 

@@ -6,8 +6,7 @@ from statistics import fmean
 
 import sqlalchemy
 
-from gesilab.analysis.quality.sittings import Sitting, read_sittings
-from gesilab.design.results import outcome
+from gesilab.analysis.quality.sittings import Sitting, analysed_level, read_sittings
 from gesilab.design.steps import questionnaire
 from gesilab.services.export.table import LISTENER, SITTING, Columns, Export, Row, Table, iso, rounded
 from gesilab.services.results import cohorts
@@ -32,7 +31,7 @@ def _by_listener(export: Export, table: sqlalchemy.Table) -> dict[int, list[Reco
 
 def _pip_means(export: Export, sittings: list[Sitting]) -> Row:
     """Weighted by the sittings' words, if there are any yet."""
-    line = outcome.rho_line(export.snapshot.study)
+    line = export.snapshot.rules.rho_line
     counted = [(each, each.pip_mean) for each in sittings if each.pip_mean is not None]
     if not counted:
         return None, None, None
@@ -81,7 +80,7 @@ def _sittings(export: Export) -> Iterator[Row]:
             yield (
                 *who,
                 *(row.sitting, iso(row.started_at), row.browser, row.sample_rate_hz),
-                *(sitting.level_db_spl, outcome.analysed_level(sitting.level_db_spl)),
+                *(sitting.level_db_spl, analysed_level(sitting.level_db_spl)),
                 *(len(sitting.headphones), sitting.passed_headphones),
                 *_pip_means(export, [sitting]),
                 *(sitting.direction_mean(ascending=True), sitting.drift_pips, sitting.n_words),

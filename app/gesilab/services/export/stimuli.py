@@ -35,8 +35,8 @@ def _stimuli(export: Export) -> Iterator[Row]:
     store, study = export.snapshot.store, export.snapshot.study
     if recipes.awaits_upload(study):
         return
-    heard = (sitting for each in export.snapshot.finishers.values() for sitting in each.summary.sittings)
-    for level in sorted({round(SPEECH_DB_SPL), *(sitting.level_db_spl for sitting in heard)}):
+    heard_at = (set(rows["level_db_spl"].tolist()) for rows in export.snapshot.trials.values())
+    for level in sorted({round(SPEECH_DB_SPL)}.union(*heard_at)):
         columns = [d_at(indices.gesi_series(store, study, level)[:, None], np.array(_RHOS_PCT) / 100)]
         for metric in _OTHERS:
             values = indices.other_metric(store, study, OtherMetric(metric, level))

@@ -8,11 +8,9 @@ from typing_extensions import TypedDict
 
 from gesilab.design.study import Study
 from gesilab.services.jobs.queue import ANALYSING, MEASURING, Kind
+from gesilab.services.results import stored_results
 from gesilab.store import tables
 from gesilab.store.store import Store
-from gesilab.store.tables import (
-    analyses,
-)
 
 
 class Progress(TypedDict):
@@ -35,16 +33,15 @@ def progress(store: Store, study: Study) -> Progress:
     by_kind = (
         select(tables.jobs.c.kind, func.count()).where(jobs_of(study, Kind)).group_by(tables.jobs.c.kind)
     )
-    latest = select(func.max(analyses.c.computed_at)).where(analyses.c.study_id == study.id)
     with store.database.reading() as connection:
         pending = Counter(dict(connection.execute(by_kind).all()))
-        changed_at = connection.execute(latest).scalar()
+        changed_at = stored_results.changed_at(connection, study)
     return Progress(
         measuring=sum(pending[kind.name] for kind in MEASURING),
         analysing=sum(pending[kind.name] for kind in ANALYSING),
         simulating=pending[Kind.simulated_listener.name],
         freezing=pending[Kind.freeze.name],
-        changed_at=changed_at or 0,
+        changed_at=changed_at,
     )
 
 

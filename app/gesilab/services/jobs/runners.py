@@ -66,7 +66,7 @@ def run(store: Store, job: Record) -> None:
         finally:  # also after a failure, which leaves the jobs before it to be used
             if kind in queue.MEASURING:
                 with store.database.writing() as connection:
-                    scheduling.refit_unless_waiting(connection, study, kind)
+                    scheduling.refit_after_last(connection, study, kind)
     except Exception as error:
         log.exception("Job %s (%s) failed on attempt %s", job.id, job.kind, job.attempts)
         queue.fail(store, job, error)

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, select
 
+from gesilab.analysis.quality.sittings import analysed_level
 from gesilab.design import recipes
-from gesilab.design.results import outcome
 from gesilab.design.study import Study
 from gesilab.services.jobs import queue
 from gesilab.services.jobs.backlog import jobs_of
@@ -30,20 +30,20 @@ def settings_changed(connection: Connection, study: Study) -> None:
         of_cohort(study, "real"), listeners.c.setting == "laboratory", responses.c.kind == "calibration"
     )
     levels = [None, *map(float, connection.execute(calibrated).scalars())]
-    for level in sorted(set(map(outcome.analysed_level, levels))):
+    for level in sorted(set(map(analysed_level, levels))):
         _request_measures(connection, study, level)
     request_refit(connection, study)
 
 
 def level_given(connection: Connection, study: Study, calibrated_db_spl: float) -> None:
     """Have the stimuli measured at a laboratory listener's level while they listen."""
-    level, table = outcome.analysed_level(calibrated_db_spl), tables.jobs
+    level, table = analysed_level(calibrated_db_spl), tables.jobs
     asked = select(table.c.id).filter_by(study_id=study.id, kind=Kind.measure.name, subject=f"0@{level}")
-    if level != outcome.analysed_level(None) and not connection.execute(asked).first():
+    if level != analysed_level(None) and not connection.execute(asked).first():
         _request_measures(connection, study, level)
 
 
-def refit_unless_waiting(
+def refit_after_last(
     connection: Connection, study: Study, kind: Kind, cohorts: Collection[str] = COHORTS
 ) -> None:
     """Of a long row of jobs, only those that no other waits behind ask for a refit."""
@@ -56,7 +56,7 @@ def _request_measures(connection: Connection, study: Study, level_db_spl: int) -
     if recipes.awaits_upload(study):
         return
     words = set(study.test_words)
-    if level_db_spl == outcome.analysed_level(None):  # a word that is still to be rendered is measured then
+    if level_db_spl == analysed_level(None):  # a word that is still to be rendered is measured then
         to_render = select(tables.jobs.c.subject).where(jobs_of(study, [Kind.word])).filter_by(holder=None)
         words -= set(map(int, connection.execute(to_render).scalars()))
     queue.request(connection, study.id, Kind.measure, (f"{word}@{level_db_spl}" for word in sorted(words)))

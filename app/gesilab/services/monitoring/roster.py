@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, Connection, case, func, select, update
 from gesilab.analysis.quality.sittings import Response, Sitting, read_sittings
 from gesilab.analysis.summary import Summary
 from gesilab.design.recruitment.recruiters import fold_id
-from gesilab.design.results import outcome
 from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
 from gesilab.scoring.words import Score
@@ -21,7 +20,7 @@ from gesilab.services.results import cohorts, scoring, stored_results
 from gesilab.services.results.cohorts import Cohort
 from gesilab.store import tables
 from gesilab.store.store import Store
-from gesilab.store.tables import IS_EXCLUDED, Record, events, listener_results, listeners
+from gesilab.store.tables import Record, events, is_excluded, listeners
 
 Group = Literal[
     "all", "under_way", "completed", "dropped_out", "screened_out", "flagged", "excluded", "errors"
@@ -118,18 +117,23 @@ def dossier(store: Store, study: Study, pseudonym: str) -> Dossier:
     with store.database.reading() as connection:
         listener = find(connection, study, pseudonym)
         given = scoring.responses_of(connection, listener.id)
-        sittings, errors, scored = (
+        summaries = stored_results.read_summaries(connection, listeners.c.id == listener.id)
+        sittings, errors = (
             connection.execute(
                 select(table).filter_by(listener_id=listener.id).order_by(*table.primary_key)
             ).all()
-            for table in (tables.sittings, events, listener_results)
+            for table in (tables.sittings, events)
         )
     checks = read_sittings(given)
     return Dossier(
         listener,
-        Summary.from_json(scored[0].summary) if scored else None,
+        summaries.get(listener.id),
         [(each, checks.get(each.sitting, Sitting())) for each in sittings],
-        [(each, outcome.score(study, each)) for each in given if each.kind in ("practice", "word")],
+        [
+            (each, study.answer_key.score(each.word, each.value))
+            for each in given
+            if each.kind in ("practice", "word")
+        ],
         list(errors),
     )
 
@@ -162,4 +166,4 @@ def laboratory_paths(store: Store, study: Study, participants: Iterable[str]) ->
 
 
 def _standing() -> tuple[ColumnElement[str], ColumnElement[bool]]:
-    return status().label("status"), IS_EXCLUDED.label("is_excluded")
+    return status().label("status"), is_excluded().label("is_excluded")

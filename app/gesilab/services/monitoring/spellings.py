@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, func, select
 from gesilab.design.steps.replies import LONGEST_ANSWER
 from gesilab.design.study import Study, Word
 from gesilab.errors import NotFound, Refusal
-from gesilab.scoring.words import fold, is_kana
+from gesilab.scoring.words import fold, is_kana, is_right
 from gesilab.services import studies
 from gesilab.services.jobs import scheduling
 from gesilab.services.results import cohorts
@@ -36,17 +36,11 @@ def commonest(store: Store, study: Study, cohort: Cohort, word: int | None = Non
     Folding every distinct answer of a large study takes too long. So the words are first narrowed to those
     with the commonest wrong answers exactly as typed, and then all answers to these are counted.
     """
-    language = study.settings.language
-
-    @cache
-    def right(index: int) -> set[str]:
-        key = study.materials.words[index]
-        return {fold(text, language) for text in (key.text, *key.alternatives)} - {""}
-
+    language, answer_key = study.settings.language, study.answer_key
     with store.database.reading() as connection:
         if word is None:
             typed = _typed(connection, study, cohort, study.test_words)
-            wrong = (index for index, text, _ in typed if fold(text, language) not in right(index))
+            wrong = (index for index, text, _ in typed if not answer_key.is_right(index, text))
             words = set(islice(wrong, SHOWN))
         else:
             words = {word} & set(study.test_words)
@@ -55,7 +49,8 @@ def commonest(store: Store, study: Study, cohort: Cohort, word: int | None = Non
         shown: dict[tuple[int, str], str] = {}
         for index, text, times in _typed(connection, study, cohort, words):
             totals[index] += times
-            if (folded := fold(text, language)) not in right(index):
+            if not answer_key.is_right(index, text):
+                folded = fold(text, language)
                 counts[index, folded] += times
                 shown.setdefault((index, folded), text.strip())
     return [
@@ -87,7 +82,7 @@ def accept(store: Store, study: Study, word: int, spelling: str) -> None:
     spelling = " ".join(spelling.replace("|", "").split())  # | parts the alternatives in a word list
 
     def with_it(key: Word) -> tuple[str, ...]:
-        known = fold(spelling, language) in (fold(text, language) for text in (key.text, *key.alternatives))
+        known = is_right(spelling, (key.text, *key.alternatives), language)
         return key.alternatives if known else (*key.alternatives, spelling)
 
     _change(store, study, word, with_it)

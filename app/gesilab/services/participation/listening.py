@@ -10,7 +10,6 @@ from gesilab.design.steps import replies
 from gesilab.design.steps.path import Step
 from gesilab.design.steps.replies import Opening, Reply
 from gesilab.errors import Conflict
-from gesilab.scoring.words import score_answer
 from gesilab.services import studies
 from gesilab.services.jobs import queue, scheduling
 from gesilab.services.participation import places, runs
@@ -59,9 +58,8 @@ def answer(store: Store, token: str, reply: Reply) -> Receipt:
             run = _record(connection, run, reply)
     receipt, step = Receipt(**run.view(reply.tab), feedback=None), run.path.steps[reply.step]
     if step.kind == "practice" and step.trial:
-        word = run.study.materials.words[step.trial.word]
-        score = score_answer(reply.value, word.text, run.study.settings.language, word.alternatives)
-        receipt["feedback"] = Feedback(correct=score.correct, word=word.text)
+        correct = run.study.answer_key.is_right(step.trial.word, reply.value)
+        receipt["feedback"] = Feedback(correct=correct, word=run.study.materials.words[step.trial.word].text)
     return receipt
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from gesilab.design.study import Study
 from gesilab.errors import Conflict
 from gesilab.services import studies
-from gesilab.store.tables import IS_EXCLUDED, listeners
+from gesilab.store.tables import is_excluded, listeners
 
 IDLE_S = 60 * 60
 
@@ -40,4 +40,4 @@ def _holders(study: Study, cohort: str) -> ColumnElement[bool]:
     all_words = listeners.c.words_answered == study.settings.word_count
     under_way = listeners.c.outcome.is_(None) & (listeners.c.active_at > time.time() - IDLE_S)
     ours = (listeners.c.study_id == study.id) & (listeners.c.cohort == cohort)
-    return ours & ~IS_EXCLUDED & (under_way | all_words)
+    return ours & ~is_excluded() & (under_way | all_words)

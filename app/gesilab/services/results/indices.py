@@ -5,10 +5,10 @@ from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gesilab.analysis.prediction import rho
 from gesilab.analysis.prediction.rho import Floats
+from gesilab.analysis.trials import Numbers
 from gesilab.auditory.result import GesiResult
 from gesilab.design import recipes
 from gesilab.design.measures import Gesi, OtherMetric
@@ -16,8 +16,6 @@ from gesilab.design.procedures.latin_square import Trial
 from gesilab.design.study import Study
 from gesilab.store import sounds
 from gesilab.store.store import Store
-
-Numbers = NDArray[np.intp]
 
 _STIMULI_PER_READ = 500  # GESI takes 8.5 kB for each
 

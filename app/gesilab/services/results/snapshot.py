@@ -1,42 +1,44 @@
-"""A cohort as it is at one moment. All that is made from one snapshot agrees, while listeners go on."""
+"""A cohort as it is at one moment. Tables made from one snapshot agree, even while listeners carry on."""
 
 import time
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
-import numpy as np
 from sqlalchemy import select
 
-from gesilab.analysis.cells import Cells
+from gesilab.analysis import pipeline
 from gesilab.analysis.findings import Findings
+from gesilab.analysis.pipeline import Analysed, Finisher, Plan
 from gesilab.analysis.quality.sittings import Response
-from gesilab.analysis.summary import TRIAL, Summary
-from gesilab.design.results import inference, outcome
+from gesilab.analysis.summary import Summary, summarise
+from gesilab.analysis.trials import Rows
+from gesilab.design.analysis_plan import group_plan, listener_rules
 from gesilab.design.study import Study
+from gesilab.errors import NotFound
+from gesilab.services import studies
 from gesilab.services.results import cohorts, scoring, stored_results, trial_table
-from gesilab.services.results.trial_table import Finisher
 from gesilab.store.store import Store
-from gesilab.store.tables import Record, listener_results, listeners, studies
+from gesilab.store.tables import Record, is_excluded, listener_results, listeners
 
-
-class Analysed(NamedTuple):
-    cells: Cells
-    findings: Findings
+# The stored verdict of the study's rules may be out of date, so the database answers for both verdicts.
+_EXCLUSION = (
+    is_excluded(by_rule=True).label("excluded_if_flagged"),
+    is_excluded(by_rule=False).label("excluded_if_not"),
+)
 
 
 class Snapshot:
-    """Whoever the workers have not scored yet is scored here, so nothing in it is out of date."""
+    """Listeners whom the workers have not scored yet are scored here, so nothing in it is out of date."""
 
     def __init__(self, store: Store, study: Study, cohort: str) -> None:
         self.store, self.study, self.cohort, self.taken_at = store, study, cohort, time.time()
-        current = (listener_results.c.listener_id == listeners.c.id) & (
-            listener_results.c.basis == outcome.basis(study)
-        )
+        self.rules = listener_rules(study)
         columns = [column for column in listeners.c if column is not listeners.c.consent_text]
-        query = select(*columns, listener_results.c.summary, listener_results.c.trials)
-        query = query.outerjoin(listener_results, current).where(cohorts.of_cohort(study, cohort))
+        query = select(*columns, *_EXCLUSION, listener_results.c.summary, listener_results.c.trials)
+        query = query.outerjoin(listener_results, stored_results.up_to_date(study))
+        query = query.where(cohorts.of_cohort(study, cohort)).order_by(listeners.c.id)
         with store.database.reading() as connection:
-            self.listeners: list[Record] = list(connection.execute(query.order_by(listeners.c.id)).all())
+            self.listeners: list[Record] = list(connection.execute(query).all())
 
     def responses(self, listener: Record) -> list[Response]:
         with self.store.database.reading() as connection:
@@ -47,34 +49,50 @@ class Snapshot:
 
     @cached_property
     def finishers(self) -> dict[int, Finisher]:
-        """By id, in the order that they finished."""
+        """By listener's id, in the order that they finished."""
         found = {}
-        finished = (listener for listener in self.listeners if listener.outcome == "completed")
-        for listener in sorted(finished, key=lambda listener: listener.finished_at):
-            if listener.summary:
-                summary, trials = Summary.from_json(listener.summary), np.frombuffer(listener.trials, TRIAL)
-            elif responses := self.responses(listener):
-                summary, trials = outcome.summarise(self.study, responses)
-            else:
-                continue  # erased just now
-            by_rule = outcome.is_excluded_by_rule(self.study, summary)
-            excluded = by_rule if listener.excluded is None else listener.excluded
-            found[listener.id] = Finisher(listener.pseudonym, listener.setting, not excluded, summary, trials)
+        for listener, summary, _ in self._scored:
+            excluded = (
+                listener.excluded_if_flagged if self.rules.exclude(summary) else listener.excluded_if_not
+            )
+            found[listener.id] = Finisher(listener.pseudonym, listener.setting, not excluded, summary)
         return found
 
     @cached_property
+    def trials(self) -> dict[int, Rows]:
+        """Each finisher's rows of the table of trials, in the same order."""
+        return {listener.id: rows for listener, _, rows in self._scored}
+
+    @cached_property
     def analysed(self) -> Analysed | None:
-        """None until someone has finished."""
+        """The group's results, or None until someone has finished."""
+        return self._analyse(group_plan(self.study))
+
+    @cached_property
+    def _scored(self) -> list[tuple[Record, Summary, Rows]]:
+        found = []
+        finished = (listener for listener in self.listeners if listener.outcome == "completed")
+        for listener in sorted(finished, key=lambda listener: listener.finished_at):
+            if listener.summary:
+                found.append((listener, *stored_results.parse_listener(listener)))
+            elif responses := self.responses(listener):  # there are none if they have just been erased
+                found.append((listener, *summarise(responses, self.rules)))
+        return found
+
+    def _analyse(self, plan: Plan) -> Analysed | None:
         if not self.finishers:
             return None
-        cells, gesi = trial_table.gather(self.store, self.study, list(self.finishers.values()))
-        return Analysed(*inference.infer(self.study, cells, gesi, self._sigmoid_source()))
+        trials = trial_table.load(self.store, self.study, list(self.trials.values()))
+        lender = self._findings_of(plan.sigmoid_from) if plan.sigmoid_from else None
+        return pipeline.analyse(trials, list(self.finishers.values()), plan, lender)
 
-    def _sigmoid_source(self) -> Findings | None:
-        """The same cohort's findings in the study that the sigmoid is to be taken from."""
-        if not (name := self.study.settings.analysis.sigmoid_from):
+    def _findings_of(self, name: str) -> Findings | None:
+        """The same cohort's findings in another study. If none are stored, as after an upgrade, make them."""
+        try:
+            other = studies.by_name(self.store, name)
+        except NotFound:
             return None
-        with self.store.database.reading() as connection:
-            source_id = connection.execute(select(studies.c.id).filter_by(name=name)).scalar()
-            stored = stored_results.read(connection, source_id, self.cohort) if source_id else None
-        return stored.findings if stored else None
+        found = stored_results.analysis(self.store, other, self.cohort) or Snapshot(
+            self.store, other, self.cohort
+        )._analyse(replace(group_plan(other), sigmoid_from=None))
+        return found.findings if found else None

@@ -9,15 +9,13 @@ from scipy.optimize import least_squares
 from gesilab.analysis.prediction import sigmoid
 from gesilab.analysis.prediction.rho import Floats, d_at
 from gesilab.analysis.psychometric import proportion_correct
-from gesilab.analysis.quality.sittings import ALL_PIPS
-from gesilab.design import recipes
+from gesilab.design.analysis_plan import group_plan
 from gesilab.design.procedures.latin_square import Trial
 from gesilab.design.recipes import Catch, Huggins, Pips
-from gesilab.design.results import inference, outcome
 from gesilab.design.steps import questionnaire
 from gesilab.design.steps.path import Step
 from gesilab.design.study import Study
-from gesilab.scoring.words import score_answer
+from gesilab.sound.pips import PIP_COUNT, PIP_FREQUENCIES_HZ
 
 TYPICAL_PIPS = 11
 _PIPS_BETWEEN_LISTENERS = 1.2  # standard deviations
@@ -40,14 +38,17 @@ class SimulatedListener:
         settings = study.settings
         self._conditions = [condition.name for condition in settings.conditions]
         counts = self._random.normal(
-            self._random.normal(TYPICAL_PIPS, _PIPS_BETWEEN_LISTENERS), _PIPS_BETWEEN_SOUNDS, 8
+            self._random.normal(TYPICAL_PIPS, _PIPS_BETWEEN_LISTENERS),
+            _PIPS_BETWEEN_SOUNDS,
+            2 * len(PIP_FREQUENCIES_HZ),
         )
-        self._pips: list[int] = np.clip(counts.round(), 1, ALL_PIPS).astype(int).tolist()
+        self._pips: list[int] = np.clip(counts.round(), 1, PIP_COUNT).astype(int).tolist()
 
         # A cell holds one group of consecutive words, and GESI predicts from their mean.
         shape = -1, settings.design.words_per_cell, len(self._conditions), len(settings.design.snrs_db)
         by_group = series.reshape(*shape, series.shape[-1]).mean(axis=1)
-        line, reference = outcome.rho_line(study), self._conditions.index(inference.fit_conditions(study)[0])
+        plan = group_plan(study)
+        line, reference = plan.rho_line, self._conditions.index(plan.fit_conditions[0])
         srt_db = self._random.normal(population.srt_db, population.between_db)
         target_pct = 100 * proportion_correct(settings.design.snrs_db, srt_db, population.spread_db)
         weights = _sigmoid_that_gives(target_pct, d_at(by_group[:, reference], line.at(TYPICAL_PIPS)))
@@ -64,7 +65,7 @@ class SimulatedListener:
         value = ""
         match step.sound:
             case Pips(frequency_hz, ascending):
-                value = str(self._pips[recipes.PIP_FREQUENCIES_HZ.index(frequency_hz) * 2 + ascending])
+                value = str(self._pips[PIP_FREQUENCIES_HZ.index(frequency_hz) * 2 + ascending])
             case Catch(_, pips):
                 value = str(pips)
             case Huggins(target) if step.kind == "headphones":
@@ -83,11 +84,7 @@ class SimulatedListener:
         word, other = words[trial.word], words[self._random.integers(len(words))].text
         if 100 * self._random.random() < self._right_pct[group, *cell]:
             return word.text
-        return (
-            other * 2
-            if score_answer(other, word.text, settings.language, word.alternatives).correct
-            else other
-        )
+        return other * 2 if self._study.answer_key.is_right(trial.word, other) else other
 
 
 def _sigmoid_that_gives(target_pct: Floats, d: Floats) -> Floats:

@@ -1,0 +1,179 @@
+"""From a table of trials to a group's results: SRTs, predicted word correct, and the predictions' errors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gesilab.analysis import findings
+from gesilab.analysis.cells import Cells, Mask, Setting
+from gesilab.analysis.findings import ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO, ONE_RHO, Findings, View
+from gesilab.analysis.prediction import evaluation
+from gesilab.analysis.prediction.calibration import (
+    PLACEHOLDERS,
+    Calibration,
+    Prediction,
+    fit_and_predict,
+    predict,
+)
+from gesilab.analysis.prediction.rho import Floats, RhoLine
+from gesilab.analysis.prediction.rho_fit import fit_line
+from gesilab.analysis.summary import Summary
+from gesilab.analysis.trials import Trials
+
+_SETTINGS: tuple[Setting, ...] = ("laboratory", "remote")
+_CENSORED = {"below range": -1, "above range": 1}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The choices that an analysis follows. docs/settings.md explains those that a study can set.
+
+    Attributes:
+        measures: By metric, the name of what was measured (see `Findings`).
+        fit_conditions, fit_setting, fit_listeners: The part of the data that the sigmoid is fitted on.
+        sigmoid_from: The name of another study whose sigmoids are used in place of this one's.
+    """
+
+    rho_line: RhoLine
+    gesi_version: str
+    measures: dict[str, str]
+    fit_conditions: list[str]
+    fit_setting: Setting = "all"
+    fit_listeners: int | None = None
+    fit_rho_line: bool = False
+    sigmoid_from: str | None = None
+
+
+class Finisher(NamedTuple):
+    """A listener who has finished. Only those who are `included` count in the group's results."""
+
+    pseudonym: str
+    setting: str
+    included: bool
+    summary: Summary
+
+
+class Analysed(NamedTuple):
+    cells: Cells
+    findings: Findings
+
+
+def analyse(
+    trials: Trials, finishers: Sequence[Finisher], plan: Plan, lender: Findings | None = None
+) -> Analysed:
+    """Analyse a group of listeners. The result depends on nothing but these arguments.
+
+    Args:
+        trials: All the listeners' trials.
+        finishers: The listeners, by the numbers that `trials` gives them, in the order that they finished.
+            Each one's SRTs come from `summary.fit_listener`, so that they can be fitted once and kept.
+        plan: How to predict word correct.
+        lender: The findings of the study that `plan.sigmoid_from` names, if it has any.
+    """
+    cells, gesi = _cells(trials, finishers), trials.gesi_cells()
+    one_rho = float(cells.rho[cells.included].mean()) if cells.included.any() else plan.rho_line.at_15_pips
+    by_metric = {"gesi": gesi.d(plan.rho_line)} | {
+        name: trials.metric_means(name) for name in trials.other_metrics
+    }
+    own, used = _predictions(cells, by_metric | {ONE_RHO: gesi.d(RhoLine(one_rho, 0))}, plan, lender)
+    cells = replace(
+        cells,
+        features=by_metric,
+        predicted_pct={metric: used[metric].predicted_pct for metric in by_metric},
+        fitted={metric: used[metric].fitted for metric in by_metric},
+        extrapolated={
+            metric: used[metric].calibration.extrapolates(by_metric[metric]) for metric in by_metric
+        },
+    )
+    split = _SETTINGS if all(cells.counted(setting).any() for setting in _SETTINGS) else ()
+    shown: tuple[Setting, ...] = ("all", *split) if cells.included.any() else ()
+    found = Findings(
+        n_finishers=len(cells),
+        fit_conditions=plan.fit_conditions,
+        measures=plan.measures,
+        calibrations={name: each.calibration for name, each in used.items()},
+        own_calibrations={name: each.calibration for name, each in own.items()},
+        one_rho=one_rho,
+        rho_line=fit_line(cells, gesi, plan.rho_line) if plan.fit_rho_line else None,
+        views={setting: _view(cells, cells.counted(setting), used) for setting in shown},
+    )
+    return Analysed(cells, found)
+
+
+def _cells(trials: Trials, finishers: Sequence[Finisher]) -> Cells:
+    """What was observed, with no predictions yet."""
+    n_correct, n_trials = trials.counts()
+    fits = [list(each.summary.srts.values()) for each in finishers]
+    return Cells(
+        conditions=np.array(trials.conditions),
+        snrs_db=trials.snrs_db,
+        pseudonyms=np.array([each.pseudonym for each in finishers]),
+        settings=np.array([each.setting for each in finishers]),
+        included=np.array([each.included for each in finishers]),
+        pip_mean=np.array([each.summary.pip_mean for each in finishers]),
+        rho=np.array([each.summary.rho for each in finishers]),
+        srt_db=np.array([[fit.value_db for fit in row] for row in fits], np.float64),
+        censored=np.array([[_CENSORED.get(fit.reason or "", 0) for fit in row] for row in fits], np.int8),
+        n_correct=n_correct,
+        n_trials=n_trials,
+    )
+
+
+def _predictions(
+    cells: Cells, features: dict[str, Floats], plan: Plan, lender: Findings | None
+) -> tuple[dict[str, Prediction], dict[str, Prediction]]:
+    """By name: the predictions with sigmoids fitted on these cells, and the predictions that are reported."""
+    listeners = cells.counted(plan.fit_setting)
+    listeners &= np.cumsum(listeners) <= (plan.fit_listeners or len(cells))
+    subset = listeners[:, None, None] & np.isin(cells.conditions, plan.fit_conditions)[:, None]
+    own, used = {}, {}
+    for name, values in features.items():
+        metric = "gesi" if name == ONE_RHO else name
+        placeholders = PLACEHOLDERS[plan.gesi_version] if metric == "gesi" else None
+        used[name] = own[name] = fit_and_predict(cells, values, subset, placeholders)
+        if plan.sigmoid_from:
+            used[name] = predict(_borrowed(plan, lender, name, metric, placeholders), values)
+    for name, like in ((ALL_CONDITIONS, "gesi"), (ALL_CONDITIONS_ONE_RHO, ONE_RHO)):
+        used[name] = fit_and_predict(cells, features[like], cells.included[:, None, None])
+    return own, used
+
+
+def _borrowed(
+    plan: Plan, lender: Findings | None, prediction: str, metric: str, placeholders: tuple[float, ...] | None
+) -> Calibration:
+    """The other study's sigmoid, or else the placeholders and the reason why it cannot be used."""
+    if lender is None:
+        reason = f"the study {plan.sigmoid_from} has no results to take a sigmoid from"
+    elif lender.measures.get(metric) != plan.measures[metric]:
+        reason = f"the study {plan.sigmoid_from} does not use the same metric, version and route"
+    elif (theirs := lender.own_calibrations[prediction]).status != "fitted":
+        reason = f"in the study {plan.sigmoid_from}, {theirs.reason}"
+    else:
+        return replace(theirs, status="borrowed")
+    return Calibration("uncalibrated", placeholders, reason)
+
+
+def _view(everyone: Cells, who: Mask, predictions: dict[str, Prediction]) -> View:
+    """The findings among the listeners whom `who` selects."""
+    cells = everyone.of(who)
+    calibrated = {
+        metric: predicted_pct
+        for metric, predicted_pct in cells.predicted_pct.items()
+        if predictions[metric].calibration.status != "uncalibrated"
+    }
+    gesi_pct = calibrated.pop("gesi", None)
+    return View(
+        n_listeners=len(cells),
+        n_trials=int(cells.n_trials.sum()),
+        srts=findings.condition_srts(cells),
+        contrasts=findings.contrasts(cells),
+        pip_trend=findings.pip_trend(cells),
+        errors={
+            name: evaluation.errors(cells, each.predicted_pct[who], each.fitted[who], each.left_out_pct[who])
+            for name, each in predictions.items()
+        },
+        binomial_errors=evaluation.binomial_errors(cells),
+        t_tests={} if gesi_pct is None else evaluation.t_tests(cells.observed_pct, gesi_pct, calibrated),
+    )

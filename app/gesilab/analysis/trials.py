@@ -1,0 +1,111 @@
+"""The table of trials, from which every result is computed. It has one row for each item that was heard."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from gesilab.analysis.prediction.rho import Floats
+from gesilab.analysis.prediction.rho_fit import GesiCells
+
+Numbers = NDArray[np.intp]
+Rows = NDArray[np.void]  # an array of TRIAL
+
+TRIAL = np.dtype(
+    [
+        ("item", "<u2"),  # an index into the study's words
+        ("condition", "u1"),  # an index into the study's conditions
+        ("snr_db", "<f8"),
+        ("n_correct", "u1"),
+        ("n_scored", "u1"),  # how many answers the trial asks for: 1 for a single word
+        ("partial", "<f4"),  # partial credit, from 0 to 1
+        ("counted", "?"),  # false for a sound that was played twice, which enters no fit
+        ("pip_mean", "<f4"),  # the mean pip count of the sitting in which it was heard
+        ("level_db_spl", "u1"),  # the speech level of that sitting
+    ]
+)
+
+
+def count_right(rows: Rows, group: Numbers, n_groups: int) -> tuple[Numbers, Numbers]:
+    """The numbers right and scored in each group of counted trials. `group` gives the group of each row."""
+    right, scored = (
+        np.bincount(group, rows[column] * rows["counted"], n_groups).astype(np.intp)
+        for column in ("n_correct", "n_scored")
+    )
+    return right, scored
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """The trials of several listeners, with the intelligibility indices of the sounds that they heard.
+
+    Many listeners hear the same sound, so its indices are held once and each row refers to them by number.
+    An index that has not been measured yet is NaN, and makes every mean that it enters NaN.
+
+    Attributes:
+        rows: The trials, as an array of `TRIAL`.
+        listener: For each row, the number of its listener, from 0.
+        conditions: The names that the column `condition` refers to.
+        stimulus: For each row, the number of its sound in `gesi_series` and `other_metrics`.
+        gesi_series: For each sound, GESI's d as a series in ρ (see `prediction.rho`).
+        other_metrics: By metric, each sound's features followed by a 1. Where the metric has no value for
+            a sound, the whole row is 0, which leaves that sound out of means.
+    """
+
+    rows: Rows
+    listener: Numbers
+    conditions: Sequence[str]
+    stimulus: Numbers
+    gesi_series: Floats
+    other_metrics: Mapping[str, Floats]
+
+    @cached_property
+    def snrs_db(self) -> Floats:
+        """The distinct SNRs, in ascending order."""
+        return np.unique(self.rows["snr_db"])
+
+    @cached_property
+    def shape(self) -> tuple[int, int, int]:
+        """The shape of the arrays of cells: listeners × conditions × SNRs."""
+        return int(self.listener.max()) + 1, len(self.conditions), len(self.snrs_db)
+
+    def counts(self) -> tuple[Numbers, Numbers]:
+        """The numbers right and scored in each cell."""
+        right, scored = count_right(self.rows, self._cell, self._n_cells)
+        return right.reshape(self.shape), scored.reshape(self.shape)
+
+    def metric_means(self, metric: str) -> Floats:
+        """The mean of another metric than GESI in each cell, with one more axis for its features."""
+        sums = self._sums(self.other_metrics[metric], self._cell, self._n_cells)
+        means = sums[:, :-1] / np.where(sums[:, -1:] == 0, np.nan, sums[:, -1:])
+        return np.asarray(means.reshape(*self.shape, -1))
+
+    def gesi_cells(self) -> GesiCells:
+        """GESI in each cell, for any line from pip count to ρ."""
+        pip_means, pips = np.unique(self.rows["pip_mean"], return_inverse=True)
+        parts, part = np.unique(self._cell * len(pip_means) + pips, return_inverse=True)
+        cell, pips = np.divmod(parts, len(pip_means))
+        n_counted = np.bincount(self._cell, self.rows["counted"])[cell, None]
+        series = self._sums(self.gesi_series, part, len(parts)) / np.where(n_counted, n_counted, np.nan)
+        return GesiCells(self.shape, cell, pip_means[pips].astype(np.float64), series)
+
+    @property
+    def _n_cells(self) -> int:
+        return int(np.prod(self.shape))
+
+    @cached_property
+    def _cell(self) -> Numbers:
+        """For each row, the flat index of its cell."""
+        snr = np.searchsorted(self.snrs_db, self.rows["snr_db"])
+        return np.ravel_multi_index((self.listener, self.rows["condition"], snr), self.shape)
+
+    def _sums(self, by_stimulus: Floats, group: Numbers, n_groups: int) -> Floats:
+        """For each group of rows, the sum of the values of its counted trials' sounds."""
+        counted = self.rows["counted"]
+        where = group[counted], self.stimulus[counted]
+        return np.asarray(
+            csr_array((np.ones(counted.sum()), where), (n_groups, len(by_stimulus))) @ by_stimulus
+        )

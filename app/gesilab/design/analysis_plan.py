@@ -1,0 +1,40 @@
+"""A study's settings in the terms that `gesilab.analysis` takes, as that package knows nothing of studies."""
+
+from functools import lru_cache
+
+from gesilab.analysis.pipeline import Plan
+from gesilab.analysis.prediction.rho import RhoLine
+from gesilab.analysis.summary import Rules
+from gesilab.design import measures
+from gesilab.design.study import Study
+
+
+@lru_cache(maxsize=64)
+def listener_rules(study: Study) -> Rules:
+    """How each listener is scored, fitted and flagged."""
+    settings, analysis = study.settings, study.settings.analysis
+    return Rules(
+        key=study.answer_key,
+        conditions=tuple(condition.name for condition in settings.conditions),
+        rho_line=RhoLine(analysis.rho_at_15_pips, analysis.rho_per_pip),
+        noise_before_s=settings.design.noise_before_s,
+        fewest_pips=analysis.fewest_pips,
+        most_pips=analysis.most_pips,
+        exclude_flagged=analysis.exclude_flagged,
+    )
+
+
+def group_plan(study: Study) -> Plan:
+    """How the listeners are analysed together."""
+    analysis, rules = study.settings.analysis, listener_rules(study)
+    default = "unprocessed" if "unprocessed" in rules.conditions else rules.conditions[0]
+    return Plan(
+        rho_line=rules.rho_line,
+        gesi_version=analysis.gesi_version,
+        measures=measures.names(study),
+        fit_conditions=[name for name in rules.conditions if name in (analysis.fit_conditions or [default])],
+        fit_setting=analysis.fit_setting,
+        fit_listeners=analysis.fit_listeners,
+        fit_rho_line=analysis.fit_rho_line,
+        sigmoid_from=analysis.sigmoid_from,
+    )

@@ -1,1 +1,0 @@
-"""The analysis as a study's settings direct it."""
