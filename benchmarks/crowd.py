@@ -25,11 +25,12 @@ from gesilab.design.steps import replies
 from gesilab.design.steps.path import listener_path
 from gesilab.services import studies
 from gesilab.services.authoring.inputs import materials
-from gesilab.services.jobs import queue, runners, scheduling
+from gesilab.services.jobs import scheduling
 from gesilab.services.results import indices
 from gesilab.settings import Settings
 from gesilab.store import sounds, tables
 from gesilab.store.store import Store
+from tests.support.studies import run_jobs
 
 _SHIFT_DB = {"unprocessed": 0, "70yr": 1, "80yr": 3.5, "low-level": 1.5}
 _NOT_ALWAYS = dict.fromkeys(
@@ -81,11 +82,6 @@ def analyse(store, study):
     with store.database.writing() as connection:
         scheduling.request_refit(connection, study)
     run_jobs(store)
-
-
-def run_jobs(store):
-    while job := queue.claim(store, "benchmark"):
-        runners.run(store, job)
 
 
 def _add_finisher(connection, study, number, random):

@@ -10,6 +10,10 @@ class Refusal(ValueError):
         super().__init__(message)
         self.code = code
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle without calling `__init__` again, as subclasses take other arguments than the message."""
+        return ValueError.__new__, (type(self), *self.args), vars(self)
+
 
 class Forbidden(Refusal):
     status = 403

@@ -6,4 +6,3 @@ import logging
 def configure(level: int = logging.INFO) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("gesilab").setLevel(level)
-    logging.getLogger("huey").setLevel(logging.CRITICAL)  # it prints a traceback at every poll of an outage

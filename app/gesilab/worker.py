@@ -1,7 +1,6 @@
 """Worker processes. Each runs one job at a time, at low priority, and exits with its parent.
 
-The jobs themselves are rows in the database. Huey carries a ticket for each one that is due, and the worker
-that draws a ticket takes the most urgent job. So a lost ticket loses no work.
+A worker takes its jobs from Huey's queue. `services/jobs/queue.py` describes the life of a job.
 """
 
 import logging
@@ -15,11 +14,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
-from huey import Huey, PostgresHuey, SqliteHuey
-from huey.serializer import JSONSerializer
-
 from gesilab import logs
-from gesilab.services.jobs import queue
+from gesilab.services.jobs import queue, scheduling
 from gesilab.settings import Settings
 from gesilab.store.store import Store
 
@@ -27,14 +23,14 @@ log = logging.getLogger(__name__)
 
 _TICK_S = 0.2
 _HEARTBEAT_S = queue.LEASE_S / 4
-_MOST_TICKETS = 200
 
 
 @contextmanager
-def running(settings: Settings, count: int) -> Iterator[None]:
+def running(store: Store, count: int) -> Iterator[None]:
     """Keep `count` workers alive for as long as the block runs."""
+    scheduling.rebuild_absent_results(store)
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # each worker has one core
-    processes = [_spawn(settings) for _ in range(count)]
+    processes = [_spawn(store.settings) for _ in range(count)]
     stopping = threading.Event()
 
     def replace_the_dead() -> None:
@@ -42,7 +38,7 @@ def running(settings: Settings, count: int) -> Iterator[None]:
             for index, process in enumerate(processes):
                 if not process.is_alive():
                     log.warning("A worker died with exit status %s; starting another", process.exitcode)
-                    processes[index] = _spawn(settings)
+                    processes[index] = _spawn(store.settings)
 
     supervisor = threading.Thread(target=replace_the_dead, daemon=True)
     supervisor.start()
@@ -73,53 +69,50 @@ def _work(settings: Settings) -> None:
 
 
 class _Worker:
+    """One thread runs the jobs. The main thread stays free to renew the lease and to notice a signal."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.name = secrets.token_hex(6)
         self.job_ids: list[int] = []
-        self.huey = _queue(store)
-        self.issue_ticket = self.huey.task(name="next_job")(lambda: self.do_next_job())
+        self.stopping = threading.Event()
 
     def run(self) -> None:
-        self.huey.create_consumer(workers=1, periodic=False, max_delay=0.2).start()
-        stopping = threading.Event()
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the consumer has just taken both signals
-        signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+        signal.signal(signal.SIGTERM, lambda *_: self.stopping.set())
+        jobs = threading.Thread(target=self.do_jobs, daemon=True)
+        jobs.start()
         parent, heartbeat_due = multiprocessing.parent_process(), 0.0
-        while parent and parent.is_alive() and not stopping.is_set():
-            try:
-                if time.monotonic() > heartbeat_due:
+        while parent and parent.is_alive() and jobs.is_alive() and not self.stopping.is_set():
+            if time.monotonic() > heartbeat_due:
+                with _surviving("A worker cannot reach the database or the queue, and will try again"):
                     queue.keep_alive(self.store, self.name, self.job_ids)
+                    queue.sweep(self.store)
                     heartbeat_due = time.monotonic() + _HEARTBEAT_S
-                for _ in range(min(queue.count_due(self.store), _MOST_TICKETS) - self.huey.pending_count()):
-                    self.issue_ticket()
-            except Exception as error:
-                log.warning("The database is out of reach; trying again: %s", _cause(error))
-                time.sleep(1)
             time.sleep(_TICK_S)
+        self.stopping.set()
         queue.leave(self.store, self.name)
 
-    def do_next_job(self) -> None:
+    def do_jobs(self) -> None:
         from gesilab.services.jobs import runners  # here, so that the parent process does not load the models
 
-        try:
-            if job := queue.claim(self.store, self.name):
-                self.job_ids = [job.id]
-                runners.run(self.store, job)
-        except Exception as error:
-            log.warning("A job could not be claimed or settled, and will come again: %s", _cause(error))
-        finally:
+        while not self.stopping.is_set():
+            with _surviving("A job could not be received or settled, and will come again"):
+                job_id = self.store.broker.receive()
+                if (
+                    job_id
+                    and not self.stopping.is_set()
+                    and (job := queue.claim(self.store, job_id, self.name))
+                ):
+                    self.job_ids = [job.id]
+                    runners.run(self.store, job)
             self.job_ids = []
 
 
-def _cause(error: Exception) -> object:
-    return getattr(error, "orig", error)
-
-
-def _queue(store: Store) -> Huey:
-    options = {"serializer": JSONSerializer(), "results": False}
-    with store.database.alone():  # Huey creates its tables
-        if store.settings.database_url:
-            url = store.database.engine.url.set(drivername="postgresql")
-            return PostgresHuey("gesilab", dsn=url.render_as_string(hide_password=False), **options)
-        return SqliteHuey("gesilab", filename=str(store.settings.data / "queue.db"), fsync=False, **options)
+@contextmanager
+def _surviving(consequence: str) -> Iterator[None]:
+    """Log an error, such as an outage of the database, and pause before the caller tries again."""
+    try:
+        yield
+    except Exception as error:
+        log.warning("%s: %s", consequence, getattr(error, "orig", error))
+        time.sleep(1)

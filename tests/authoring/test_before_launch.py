@@ -8,12 +8,11 @@ from gesilab.design import recipes
 from gesilab.design.procedures.latin_square import Trial
 from gesilab.services import rendering, studies
 from gesilab.services.authoring import stimuli
-from gesilab.services.jobs import queue
 from gesilab.sound import flac, mixing
 from gesilab.sound.levels import level_db_spl
 from gesilab.store import tables
 from tests.support.staff import Staff, text_of
-from tests.support.studies import add_study, pass_minutes, rows
+from tests.support.studies import add_study, next_job, pass_minutes, rows
 from tests.support.visitor import Visitor, hidden_fields
 
 TAB = "/studies/pilot/stimuli"
@@ -49,7 +48,7 @@ def test_each_cell_shows_the_mean_of_its_words_indices(staff, store, study):
 
 def test_rendering_shows_its_errors_and_can_be_retried(staff, store, study):
     assert "0% done No worker is running" in staff.read(TAB)
-    job = queue.claim(store, "test")
+    job = next_job(store)
     with store.database.writing() as connection:
         connection.execute(tables.jobs.update().filter_by(id=job.id).values(state="failed", error="<i>a.wav"))
     assert "could not be rendered. <i>a.wav" in staff.read(TAB)

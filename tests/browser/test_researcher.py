@@ -3,17 +3,18 @@
 from playwright.sync_api import expect
 
 from gesilab.services import accounts, studies
-from gesilab.services.jobs import queue, runners
+from gesilab.services.jobs import runners
 from tests.browser.axe import violations
 from tests.browser.person import Person
 from tests.support.corpus import corpus, workbook, write, zipped
 from tests.support.staff import PASSWORD
+from tests.support.studies import next_job
 
 
 def render(store):
     study = studies.by_name(store, "talker-1")
     while (progress := studies.rendering_progress(store, study)).done < progress.total:
-        runners.run(store, queue.claim(store, "test"))
+        runners.run(store, next_job(store))
 
 
 def test_from_recordings_to_a_listener(server, store, new_page, tmp_path):

@@ -9,12 +9,12 @@ from sqlalchemy import insert, select
 from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.errors import NotYet
 from gesilab.services import erasure, rendering, studies
-from gesilab.services.jobs import queue, runners
+from gesilab.services.jobs import runners
 from gesilab.services.monitoring import admission
 from gesilab.services.participation import enrolment
 from gesilab.store import tables
 from tests.support.ears import Ears
-from tests.support.studies import SMALL, add_study, rows, run_jobs
+from tests.support.studies import SMALL, add_study, next_job, rows, run_jobs
 
 
 class Marked(Ears):
@@ -124,10 +124,10 @@ def test_what_another_study_shares_is_kept(store, study):
 
 def test_erasing_waits_for_a_job_that_is_rendering(empty_store):
     store, study = empty_store, add_study(empty_store)
-    job = queue.claim(store, "worker")
+    job = next_job(store, "worker")
     with pytest.raises(NotYet, match="still busy"):
         erasure.erase_study(store, study, patience_s=0)
-    assert queue.claim(store, "another") is None
+    assert next_job(store, "another") is None
 
     erasing = threading.Thread(target=erasure.erase_study, args=(store, study))
     erasing.start()

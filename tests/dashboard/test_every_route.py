@@ -7,10 +7,9 @@ import pytest
 from fastapi.testclient import TestClient
 from starlette.concurrency import iterate_in_threadpool
 
-from gesilab.services import accounts, studies
-from gesilab.services.export import files, report
+from gesilab.services import accounts, offload, studies
+from gesilab.services.export import files, report, tasks
 from gesilab.web.app import create_app
-from gesilab.web.results import aside, tasks
 from tests.dashboard.routes import Route, all_routes, contents, crawl
 from tests.support.staff import Staff
 from tests.support.studies import add_study, run_jobs
@@ -129,12 +128,12 @@ def quick_exports(store, monkeypatch):
     def export(_, study_id, order):
         return files.content(store, studies.by_id(store, study_id), order)
 
-    async def started(_, produce):
+    async def stream(_, produce):
         return iterate_in_threadpool(iter(list(produce())))
 
     monkeypatch.setattr(report, "figure_files", figure_files)
     monkeypatch.setattr(tasks, "export", export)
-    monkeypatch.setattr(aside, "started", started)
+    monkeypatch.setattr(offload, "stream", stream)
 
 
 @pytest.mark.usefixtures("quick_exports")

@@ -11,7 +11,7 @@ from gesilab.services.jobs import queue
 from gesilab.services.monitoring import overview
 from gesilab.store import tables
 from tests.support.ears import Ears
-from tests.support.studies import add_study, pass_minutes, rows, run_jobs
+from tests.support.studies import add_study, next_job, pass_minutes, rows, run_jobs
 
 HOME = "/studies/pilot"
 
@@ -98,7 +98,7 @@ def test_failing_jobs_are_shown_and_can_be_retried(store, study, staff):
     studies.set_state(store, study, "paused")
     assert "No worker alive" in staff.read(HOME) and "0% of the sounds are rendered" in staff.read(HOME)
     queue.keep_alive(store, "worker", [])
-    queue.fail(store, queue.claim(store, "worker"), OSError(28, "No space left"))
+    queue.fail(store, next_job(store, "worker"), OSError(28, "No space left"))
     with store.database.writing() as connection:
         for kind, error in (("practice_word", "cat.flac would clip"), ("study_results", "Singular matrix")):
             connection.execute(update(tables.jobs).filter_by(kind=kind).values(state="failed", error=error))

@@ -29,7 +29,7 @@ from tests.support.crowd import Crowd
 from tests.support.needs import missing
 from tests.support.server import Server, eventually
 from tests.support.staff import Staff
-from tests.support.studies import add_study, rows, run_jobs
+from tests.support.studies import add_study, next_job, rows, run_jobs
 from tests.support.visitor import Visitor
 
 TINY = {
@@ -226,8 +226,8 @@ def test_only_an_outage_spares_a_job_its_attempt(empty_store):
 
 def test_a_job_that_always_kills_its_worker_stops_too(store, study):
     for _ in range(queue.MOST_ATTEMPTS):
-        assert queue.claim(store, "doomed").kind == "common_sounds"
+        assert next_job(store, "doomed").kind == "common_sounds"
         with store.database.writing() as connection:
             connection.execute(update(tables.jobs).values(not_before=0))  # the lease runs out
-    assert queue.claim(store, "next").kind != "common_sounds"
+    assert next_job(store, "next").kind != "common_sounds"
     assert "died" in rows(store, tables.jobs, state="failed")[0].error

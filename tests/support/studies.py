@@ -38,9 +38,17 @@ def _prepare(settings):
     return _prepared[sound]
 
 
+def next_job(store, worker="test"):
+    """Claim the most urgent job that is due, through the queue as a worker does."""
+    while queue.sweep(store):
+        if (job_id := store.broker.receive()) and (job := queue.claim(store, job_id, worker)):
+            return job
+    return None
+
+
 def run_jobs(store):
     """Do in this process what a worker would, until nothing is due."""
-    while job := queue.claim(store, "test"):
+    while job := next_job(store):
         runners.run(store, job)
 
 

@@ -70,10 +70,24 @@ class SrtDifference:
 def group_srts(
     snr_db: ArrayLike, n_correct: ArrayLike, n_trials: ArrayLike, *, seed: int = 0
 ) -> list[GroupSrt]:
-    """Each condition's SRT, from counts shaped listeners × conditions × SNRs.
+    """Fit each condition's SRT to the pooled counts of a group, with a 95% interval over listeners.
+
+    Args:
+        snr_db: The SNRs in dB.
+        n_correct: How many words were right, shaped listeners × conditions × SNRs.
+        n_trials: How many were presented, in the same shape or as one number for all. 0 marks a missing cell.
+        seed: The seed of the bootstrap.
+
+    Returns:
+        One result for each condition, in order.
 
     Raises:
         ValueError: If the shapes disagree, a value is not finite, or the counts are not possible counts.
+
+    Example:
+        >>> counts = [[[4, 10, 16], [2, 6, 12]]] * 6  # six listeners, two conditions and three SNRs
+        >>> [round(each.fit.srt_db, 1) for each in group_srts([0, 3, 6], counts, 20)]
+        [3.0, 5.0]
     """
     snr, correct, trials = checked_counts(snr_db, n_correct, n_trials, axes=_AXES)
     return [
@@ -91,12 +105,23 @@ def srt_difference(
     *,
     seed: int = 0,
 ) -> SrtDifference:
-    """The group SRT of `condition` minus that of `reference`: positive if `condition` is harder.
+    """Estimate by how many dB one condition's group SRT lies above another's, paired by listener.
 
-    The counts are as for `group_srts`, and the two conditions are indices into their second axis.
+    Args:
+        snr_db, n_correct, n_trials, seed: As for `group_srts`.
+        condition: The index of a condition on the second axis of the counts.
+        reference: The index of the condition whose SRT is subtracted.
+
+    Returns:
+        The difference with its 95% interval. It is positive if `condition` is the harder one.
 
     Raises:
         ValueError: If the counts are invalid, or the indices are not those of two different conditions.
+
+    Example:
+        >>> counts = [[[4, 10, 16], [2, 6, 12]]] * 6
+        >>> round(srt_difference([0, 3, 6], counts, 20, condition=1, reference=0).difference_db, 1)
+        2.0
     """
     snr, correct, trials = checked_counts(snr_db, n_correct, n_trials, axes=_AXES)
     pair = [condition, reference]

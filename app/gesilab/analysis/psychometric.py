@@ -70,7 +70,7 @@ def fit_srt(snr_db: ArrayLike, n_correct: ArrayLike, n_trials: ArrayLike) -> Srt
     """Fit the psychometric function to the words right at each SNR.
 
     Args:
-        snr_db: The SNRs, in any order. Repeated values are pooled.
+        snr_db: The SNRs in dB, in any order. Repeated values are pooled.
         n_correct: How many words were right at each.
         n_trials: How many were presented at each, or one number for all. 0 marks a missing cell.
 
@@ -81,6 +81,11 @@ def fit_srt(snr_db: ArrayLike, n_correct: ArrayLike, n_trials: ArrayLike) -> Srt
 
     Raises:
         ValueError: If the lengths differ, a value is not finite, or the counts are not possible counts.
+
+    Example:
+        >>> fit = fit_srt([-3, 0, 3, 6, 9], n_correct=[2, 6, 11, 16, 19], n_trials=20)
+        >>> print(f"{fit.srt_db:.1f} dB, from {fit.ci_db[0]:.1f} to {fit.ci_db[1]:.1f}")
+        2.3 dB, from 0.9 to 3.6
     """
     snr, correct, trials = tested_cells(*checked_counts(snr_db, n_correct, n_trials, axes=("SNRs",)))
     if snr.size < 2:

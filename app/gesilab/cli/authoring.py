@@ -151,7 +151,7 @@ def _render(store: "Store", study: "Study", data: Path | None) -> bool:
         return True
     with (
         noting_interruption(f"The study stays, and `{command_line(data, 'serve')}` renders the rest."),
-        worker.running(store.settings, os.cpu_count() or 1),
+        worker.running(store, os.cpu_count() or 1),
     ):
         return not follow_rendering(store, study)
 

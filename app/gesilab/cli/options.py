@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +26,8 @@ def open_store(data: Path | None, create: bool = True) -> "Store":
     from gesilab.settings import Settings
     from gesilab.store.store import Store
 
+    if sys.platform == "win32":
+        raise ValueError("Studies run on Linux or macOS. On Windows, run this command in WSL or Docker.")
     settings = Settings(data=data) if data else Settings()
     if not create and not (settings.data if settings.database_url else settings.sqlite_file).exists():
         raise ValueError(f"There is no gesilab data in {settings.data}. Name the folder with --data.")

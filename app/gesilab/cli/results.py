@@ -133,7 +133,7 @@ def _see_through(
     if total := backlog.count_pending(store, study, awaited):
         with (
             noting_interruption(f"The jobs stay queued, and `{command_line(data, 'serve')}` does the rest."),
-            worker.running(store.settings, WORKERS),
+            worker.running(store, WORKERS),
             Progress(console=Console(stderr=True), transient=True) as bar,
         ):
             task = bar.add_task(doing, total=total)

@@ -74,7 +74,7 @@ def _until_stopped(store: "Store", workers: int, log_level: int = logging.INFO) 
 
     logs.configure(log_level)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), worker.running(store.settings, workers):
+    with suppress(KeyboardInterrupt), worker.running(store, workers):
         yield
 
 

@@ -3,13 +3,13 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock
-from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import create_async_engine
 
@@ -26,6 +26,7 @@ class Database(ABC):
     """Never open one transaction inside another: under load, that exhausts the pool."""
 
     engine: Engine
+    engines: list[Engine]  # that one, and any other that connections are taken from
 
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
@@ -61,13 +62,12 @@ class Database(ABC):
 
 class Postgres(Database):
     def __init__(self, url: str) -> None:
-        if not re.match(r"postgres(ql)?(\+\w+)?://", url):
-            raise Refusal("GESILAB_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
-        address = make_url(url).set(drivername="postgresql+psycopg")
+        address = _postgresql_address(url)
         self.engine = create_engine(address, pool_size=10, pool_pre_ping=True, **_POOL)
         # Round trips are most of the cost here. So reads begin no transaction, and there is no ping: after a
         # restart of the database one request fails, and its page tries again.
         self._async_engine = create_async_engine(address, pool_size=24, isolation_level="AUTOCOMMIT", **_POOL)
+        self.engines = [self.engine, self._async_engine.sync_engine]
         self._lent = ContextVar[Connection | None]("lent", default=None)
 
     async def run_on_event_loop(self, use_case: Callable[[], T]) -> T:
@@ -110,6 +110,7 @@ class Sqlite(Database):
             pool_size=20,
             **_POOL,
         )
+        self.engines = [self.engine]
         event.listen(self.engine, "connect", _configure_sqlite)
         self._file_lock = FileLock(file.with_suffix(".lock"))
         self._writer = SqliteWriter(self.engine)
@@ -144,6 +145,20 @@ class Sqlite(Database):
             connection.exec_driver_sql(f"PRAGMA busy_timeout={5000 if rewrite else 100}")
             connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
             connection.invalidate()  # so that no other transaction inherits the short timeout
+
+
+def _postgresql_address(url: str) -> URL:
+    """Refuse a URL that would be misread, without quoting it: the library's error could hold the password."""
+    with suppress(ValueError):
+        if (
+            re.match(r"postgres(ql)?(\+\w+)?://", url)
+            and "@" not in f"{(address := make_url(url)).host}{address.database}"
+        ):
+            return address.set(drivername="postgresql+psycopg")
+    raise Refusal(
+        "GESILAB_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE. "
+        "In the password, write @ as %40 and % as %25."
+    )
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Self
 
 from gesilab.errors import Refusal
 from gesilab.settings import Settings
+from gesilab.store.broker import Broker, PostgresBroker, SqliteBroker
 from gesilab.store.database import Database, Postgres, Sqlite
 from gesilab.store.files import Files
 from gesilab.store.migrations import migrate
@@ -18,6 +19,7 @@ from gesilab.store.migrations import migrate
 class Store:
     settings: Settings
     database: Database
+    broker: Broker
     recordings: Files
     sounds: Files
 
@@ -28,7 +30,12 @@ class Store:
         _require_writable(data)
         database = Postgres(settings.database_url) if settings.database_url else Sqlite(settings.sqlite_file)
         migrate(database)
-        return cls(settings, database, Files(data / "recordings", True), Files(data / "sounds", False))
+        broker = (
+            PostgresBroker(database) if settings.database_url else SqliteBroker(database, data / "queue.db")
+        )
+        return cls(
+            settings, database, broker, Files(data / "recordings", True), Files(data / "sounds", False)
+        )
 
     def add_recording(self, data: bytes) -> str:
         """Keep an audio file as it is, and return its key."""

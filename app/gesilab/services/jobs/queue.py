@@ -1,11 +1,20 @@
-"""Work to be done, as rows, so that it outlives any worker. Every job is safe to run twice."""
+"""The life of a job, from being asked for to being done.
+
+A job is a row in the jobs table, written in the same transaction as the change that calls for it. Once that
+transaction has ended, the job's id travels through Huey (`store.broker`) to whichever worker is free. The
+worker claims the row, which gives it a lease, and keeps renewing the lease until it finishes or fails.
+
+Messages get lost when a process is killed, so `sweep` sends again every job that is due and not on the queue.
+A job can therefore arrive twice, and even run twice. Every job must be safe to repeat.
+"""
 
 import time
 from collections.abc import Iterable
 from enum import IntEnum
 
-from sqlalchemy import ColumnElement, Connection, case, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Insert, Update, case, delete, func, select, update
 
+from gesilab.store.broker import Message, send_afterwards
 from gesilab.store.database import upsert
 from gesilab.store.outages import is_outage
 from gesilab.store.store import Store
@@ -17,7 +26,7 @@ _PAUSE_S = 2.0
 
 
 class Kind(IntEnum):
-    """In order of urgency."""
+    """The kinds of job, from the most urgent to the least. `runners` says what each one does."""
 
     common_sounds = 0
     practice_word = 1
@@ -36,20 +45,20 @@ MEASURING = (Kind.word, Kind.measure, Kind.other_metrics)
 
 
 def request(connection: Connection, study_id: int, kind: Kind, subjects: Iterable[object] = ("",)) -> None:
-    """Ask for jobs. One that is running now will run once more."""
+    """Ask for a job for each subject, such as a word's index. One that is running now will run once more."""
     new = {"study_id": study_id, "kind": kind.name, "priority": kind.value, "requests": 1, "not_before": 0}
     fresh = {"state": "pending", "attempts": 0}
     insert = upsert(connection, jobs).on_conflict_do_update(
         index_elements=["study_id", "kind", "subject"], set_=fresh | {"requests": jobs.c.requests + 1}
     )
     if rows := [new | fresh | {"subject": str(subject)} for subject in subjects]:
-        connection.execute(insert, rows)
+        _change(connection, insert, rows)
 
 
 def reopen(connection: Connection, study_id: int, kind: Kind, subject: object) -> bool:
     """Run a finished job again, because what it made is gone. False if it has failed, and stays stopped."""
     this = (jobs.c.study_id == study_id) & (jobs.c.kind == kind.name) & (jobs.c.subject == str(subject))
-    connection.execute(update(jobs).where(this, jobs.c.state == "done").values(state="pending", attempts=0))
+    _change(connection, update(jobs).where(this, jobs.c.state == "done").values(state="pending", attempts=0))
     return connection.execute(select(jobs.c.state).where(this)).scalar() != "failed"
 
 
@@ -61,32 +70,38 @@ def rendering_has_failed(connection: Connection, study_id: int) -> bool:
 def retry_failed(store: Store, study_id: int) -> None:
     with store.database.writing() as connection:
         failed = update(jobs).where(jobs.c.study_id == study_id, jobs.c.state == "failed")
-        connection.execute(failed.values(state="pending", attempts=0, not_before=0))
+        _change(connection, failed.values(state="pending", attempts=0, not_before=0))
 
 
-def count_due(store: Store) -> int:
-    with store.database.reading() as connection:
-        return connection.execute(select(func.count()).where(_due())).scalar_one()
+def claim(store: Store, job_id: int, worker: str) -> Record | None:
+    """Lease a job that has come off the queue. None if it is not due, as when another worker has it."""
+    this = update(jobs).where(jobs.c.id == job_id, _due(), jobs.c.attempts < MOST_ATTEMPTS)
+    leased = this.values(holder=worker, not_before=time.time() + LEASE_S, attempts=jobs.c.attempts + 1)
+    with store.database.writing() as connection:
+        return connection.execute(leased.returning(jobs)).first()
 
 
-def claim(store: Store, worker: str) -> Record | None:
-    """Lease the most urgent job that is due."""
-    now = time.time()
+def sweep(store: Store) -> int:
+    """Queue again every job that is due and is not on the queue, and return how many jobs are due.
+
+    Such a job has lost its message, or its worker has died, or its pause after a failure is over. A job
+    whose last attempt ended with its worker's death is marked as failed instead.
+    """
     with store.database.writing() as connection:
         abandoned = update(jobs).where(_due(), jobs.c.attempts >= MOST_ATTEMPTS)
         connection.execute(
             abandoned.values(state="failed", holder=None, error="The worker died on this job.")
         )
-        first = select(jobs.c.id).where(_due()).order_by(jobs.c.priority, jobs.c.id).limit(1)
-        leased = update(jobs).where(jobs.c.id == first.with_for_update(skip_locked=True).scalar_subquery())
-        return connection.execute(
-            leased.values(holder=worker, not_before=now + LEASE_S, attempts=jobs.c.attempts + 1).returning(
-                jobs
-            )
-        ).first()
+    with store.database.reading() as connection:
+        due = connection.execute(select(jobs.c.id, jobs.c.priority).where(_due())).all()
+    waiting = store.broker.waiting() if due else set()
+    if lost := [_message(job) for job in due if job.id not in waiting]:
+        store.broker.send(lost)
+    return len(due)
 
 
 def finish(store: Store, job: Record) -> None:
+    """Mark a claimed job as done, or queue it again if it was asked for while it ran."""
     state = case((jobs.c.requests == job.requests, "done"), else_="pending")
     _settle(store, job, state=state, attempts=0, not_before=0, error=None)
 
@@ -118,7 +133,7 @@ def leave(store: Store, worker: str) -> None:
     """Hand back what a stopping worker holds, and forget workers that are long gone."""
     with store.database.writing() as connection:
         held = update(jobs).where(jobs.c.holder == worker)
-        connection.execute(held.values(holder=None, not_before=0, attempts=0))
+        _change(connection, held.values(holder=None, not_before=0, attempts=0))
         gone = (workers.c.name == worker) | (workers.c.seen_at < time.time() - 3600)
         connection.execute(delete(workers).where(gone))
 
@@ -135,4 +150,18 @@ def _due() -> ColumnElement[bool]:
 def _settle(store: Store, job: Record, **values: object) -> None:
     with store.database.writing() as connection:
         held = update(jobs).where(jobs.c.id == job.id, jobs.c.holder == job.holder)
-        connection.execute(held.values(holder=None, **values))
+        _change(connection, held.values(holder=None, **values))
+
+
+def _change(
+    connection: Connection, change: Insert | Update, rows: list[dict[str, object]] | None = None
+) -> None:
+    """Change some jobs' rows, and queue those of the jobs that are due as a result."""
+    changed = connection.execute(change.returning(*jobs.c["id", "priority", "state", "not_before"]), rows)
+    due = (job for job in changed if job.state == "pending" and job.not_before <= time.time())
+    send_afterwards(connection, sorted(map(_message, due), key=lambda message: -message.priority))
+
+
+def _message(job: Record) -> Message:
+    """Jobs of one kind go in the order in which they were first asked for, even if they are sent again."""
+    return Message(job.id, priority=-(job.priority * 2.0**32 + job.id))

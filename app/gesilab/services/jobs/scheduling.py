@@ -1,8 +1,10 @@
 """Which jobs each kind of change calls for."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from sqlalchemy import Connection, select
+from sqlalchemy.exc import IntegrityError
 
 from gesilab.analysis.quality.sittings import analysed_level
 from gesilab.design import recipes
@@ -10,16 +12,27 @@ from gesilab.design.study import Study
 from gesilab.services.jobs import queue
 from gesilab.services.jobs.backlog import jobs_of
 from gesilab.services.jobs.queue import Kind
+from gesilab.services.results import stored_results
 from gesilab.services.results.cohorts import COHORTS, of_cohort
 from gesilab.store import tables
+from gesilab.store.store import Store
 from gesilab.store.tables import (
     listeners,
     responses,
 )
 
 
+def rebuild_absent_results(store: Store) -> None:
+    """At every start: ask for the results that this version of the analysis has not made yet."""
+    with store.database.reading() as connection:
+        incomplete = stored_results.incomplete_cohorts(connection)
+    for study_id, cohort in incomplete:
+        with suppress(IntegrityError), store.database.writing() as connection:  # it may just have been erased
+            queue.request(connection, study_id, Kind.study_results, [cohort])
+
+
 def request_refit(connection: Connection, study: Study) -> None:
-    """After an exclusion changes."""
+    """After a change of exclusions, spellings or analysis settings. The job also rescores where needed."""
     queue.request(connection, study.id, Kind.study_results, COHORTS)
 
 
@@ -46,7 +59,7 @@ def level_given(connection: Connection, study: Study, calibrated_db_spl: float) 
 def refit_after_last(
     connection: Connection, study: Study, kind: Kind, cohorts: Collection[str] = COHORTS
 ) -> None:
-    """Of a long row of jobs, only those that no other waits behind ask for a refit."""
+    """Refit once, after the last queued job of this kind, and not after each of them."""
     waiting = select(tables.jobs.c.id).where(jobs_of(study, [kind]), tables.jobs.c.holder.is_(None))
     if not connection.execute(waiting.limit(1)).first():
         queue.request(connection, study.id, Kind.study_results, cohorts)

@@ -8,13 +8,14 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from gesilab.errors import Forbidden, Refusal
+from gesilab.services import offload
+from gesilab.services.export import tasks
 from gesilab.services.export.catalogue import TABLES, table_named
 from gesilab.services.export.files import Order
 from gesilab.services.results.cohorts import Cohort
 from gesilab.store.store import Store
 from gesilab.web.access import ApiReader
 from gesilab.web.context import StoreDep, StudyDep
-from gesilab.web.results import aside, tasks
 from gesilab.web.results.figures import DRAWN_STYLE
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -77,7 +78,7 @@ async def export_report(options: Options, store: StoreDep, study: StudyDep) -> R
 
 
 async def _download(store: Store, study_id: int, study_name: str, order: Order) -> Response:
-    pieces = await aside.started(_turns, partial(tasks.export, store.settings, study_id, order))
+    pieces = await offload.stream(_turns, partial(tasks.export, store.settings, study_id, order))
     marks = order.frozen, "simulated" * (order.cohort == "simulated"), "included" * order.included_only
     name = "-".join(filter(None, [study_name, *marks, order.file_name]))  # all are known names by now
     headers = {

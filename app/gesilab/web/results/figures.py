@@ -9,12 +9,12 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from gesilab.analysis.cells import Setting
 from gesilab.design.seeded import digest
 from gesilab.errors import NotFound
-from gesilab.services import studies
+from gesilab.services import offload, studies
+from gesilab.services.export import tasks
 from gesilab.services.results import stored_results
 from gesilab.services.results.cohorts import Cohort
 from gesilab.web.access import Reader
 from gesilab.web.context import StoreDep, StudyDep
-from gesilab.web.results import aside, tasks
 
 router = APIRouter(include_in_schema=False)
 
@@ -85,5 +85,5 @@ async def _figure(
         headers["content-security-policy"] = DRAWN_STYLE
     if request.headers.get("if-none-match") == etag:
         return Response(status_code=304, headers=headers)
-    pieces = await aside.started(_turns, partial(tasks.figure, name, kind, cohort, sources))
+    pieces = await offload.stream(_turns, partial(tasks.figure, name, kind, cohort, sources))
     return Response(b"".join([piece async for piece in pieces]), headers=headers, media_type=_TYPES[kind])

@@ -1,4 +1,4 @@
-"""What is done aside. The arguments travel to another process."""
+"""The exports and figures that the web server has made in another process (see `offload`)."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING

@@ -1,0 +1,67 @@
+"""The whole analysis, on a table of trials that no study or database has made."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from gesilab.analysis.pipeline import Finisher, Plan, analyse
+from gesilab.analysis.prediction.rho import TERMS, RhoLine
+from gesilab.analysis.summary import fit_listener
+from gesilab.analysis.trials import TRIAL, Trials
+
+CONDITIONS, SNRS_DB, LINE = ["easy", "hard"], [-4.0, 0.0, 4.0, 8.0], RhoLine(0.5, 0.02)
+SOUNDS = list(product(range(2), SNRS_DB))
+D = np.array([0.3 + 0.025 * (snr_db - 3 * condition) for condition, snr_db in SOUNDS])
+PLAN = Plan(LINE, "2023", {"gesi": "gesi", "stoi": "stoi"}, ["easy"])
+
+
+def table(n_listeners=12, words_per_cell=50):
+    """Word correct is 1/(1 + exp(−20·d + 6)), which puts the SRTs at 0 and 3 dB."""
+    stimulus = np.tile(np.arange(len(SOUNDS)).repeat(words_per_cell), n_listeners)
+    rows = np.zeros(len(stimulus), TRIAL)
+    rows["condition"], rows["snr_db"] = np.array(SOUNDS)[stimulus].T
+    rows["n_correct"] = np.random.default_rng(0).random(len(rows)) < expit(20 * D - 6)[stimulus]
+    rows["n_scored"], rows["counted"], rows["pip_mean"] = 1, True, 11
+    listener = np.arange(n_listeners).repeat(len(rows) // n_listeners)
+    series = np.pad(D[:, None], ((0, 0), (0, TERMS - 1)))  # d does not depend on ρ
+    return Trials(rows, listener, CONDITIONS, stimulus, series, {"stoi": np.column_stack([2 * D, D**0])})
+
+
+def analysed(trials, excluded=()):
+    finishers = [
+        Finisher(
+            f"L{n}",
+            "remote",
+            n not in excluded,
+            fit_listener(trials.rows[trials.listener == n], CONDITIONS, LINE),
+        )
+        for n in np.unique(trials.listener)
+    ]
+    return analyse(trials, finishers, PLAN)
+
+
+def test_it_finds_the_srts_and_the_sigmoid_that_made_the_answers():
+    cells, findings = analysed(table(), excluded=[3])
+    view = findings.views["all"]
+    assert (findings.n_finishers, view.n_listeners, view.n_trials) == (12, 11, 11 * 400)
+    assert [each.group.fit.srt_db for each in view.srts] == pytest.approx([0, 3], abs=0.4)
+    assert findings.calibrations["gesi"].weights == pytest.approx((-20, 6), rel=0.1)
+    assert np.allclose(cells.predicted_pct["stoi"], cells.predicted_pct["gesi"], atol=1e-4)
+    assert np.allclose(cells.rho, 0.58)
+
+
+def test_a_trial_that_does_not_count_enters_no_cell():
+    trials = table(n_listeners=1, words_per_cell=2)
+    trials.rows["counted"][:3] = False
+    _, scored = trials.counts()
+    assert scored[0, 0].tolist() == [0, 1, 2, 2]
+    assert np.allclose(trials.gesi_cells().d(LINE).ravel(), [np.nan, *D[1:]], equal_nan=True)
+
+
+def test_each_word_in_a_cell_takes_the_rho_of_its_own_pip_count():
+    trials = table(n_listeners=1, words_per_cell=4)
+    trials.gesi_series[:, :2] = 0.5  # d = ρ
+    trials.rows["pip_mean"][0] = 5
+    assert trials.gesi_cells().d(LINE).ravel()[:2] == pytest.approx([(0.7 + 3 * 0.58) / 4, 0.58])
