@@ -63,6 +63,12 @@ def test_ctrl_c_says_that_the_simulation_stays_queued(empty_store, paper, run, m
     assert backlog.count_pending(empty_store, paper, [Kind.simulated_listener]) == 20
 
 
+@pytest.mark.parametrize("command", ["", "export", "gesi", "user", "user add"])
+def test_the_help_shows_no_value_after_a_flag(command):
+    text = CliRunner().invoke(app, f"{command} --help").stdout
+    assert "Show this message" in text and "<bool>" not in text
+
+
 def test_the_version():
     assert gesilab.__version__ == version("gesilab")
     assert CliRunner().invoke(app, "--version").stdout == f"gesilab {version('gesilab')}\n"

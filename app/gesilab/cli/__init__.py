@@ -1,13 +1,32 @@
 """The `gesilab` command. Each command imports what it needs as it runs, so that `--help` is instant."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 import gesilab
 from gesilab.cli import authoring, backups, models, results, serving, users
 
+
+class _Commands(TyperGroup):
+    """Typer's help shows a flag as `--help <bool>`, as if it took a value. This leaves the type out."""
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        _hide_types_of_flags(self)
+
+
+def _hide_types_of_flags(command: Any) -> None:
+    for parameter in command.get_params(typer.Context(command)):
+        if isinstance(parameter, TyperOption) and parameter.is_flag:
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(subcommand)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Speech-intelligibility experiments, the GESI index and the WHIS hearing-loss simulator.",
     no_args_is_help=True,
     add_completion=False,
