@@ -1,8 +1,7 @@
 """Bringing what someone's algorithm made of a sound back into step with that sound."""
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
-from scipy.signal import correlate
+import scipy  # its subpackages load on first use, which spares every process half a second at its start
 
 from gesilab.auditory.signals import excerpt
 from gesilab.sound.levels import Samples, faded, frames
@@ -18,8 +17,8 @@ def waveform_delay(source: Samples, result: Samples) -> tuple[int, float]:
 
 def envelope_delay(source: Samples, result: Samples) -> int:
     """The lag of a result that keeps no waveform, such as a vocoder's. It is right to a millisecond or so."""
-    envelopes = [uniform_filter1d(np.abs(sound), frames(0.01)) for sound in (source, result)]
-    changes = [envelope - uniform_filter1d(envelope, frames(0.1)) for envelope in envelopes]
+    envelopes = [scipy.ndimage.uniform_filter1d(np.abs(sound), frames(0.01)) for sound in (source, result)]
+    changes = [envelope - scipy.ndimage.uniform_filter1d(envelope, frames(0.1)) for envelope in envelopes]
     return int(_correlation(*changes).argmax()) - frames(LONGEST_DELAY_S)
 
 
@@ -34,4 +33,4 @@ def _correlation(source: Samples, result: Samples) -> Samples:
     reach = frames(LONGEST_DELAY_S)
     around = excerpt(result, -reach, len(source) + reach)
     scale = max(float(np.linalg.norm(source) * np.linalg.norm(around)), 1e-30)
-    return np.asarray(correlate(around, source, "valid", "fft") / scale)
+    return np.asarray(scipy.signal.correlate(around, source, "valid", "fft") / scale)
