@@ -2,8 +2,10 @@
 FROM python:3.11-slim-bookworm AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends g++
 COPY . /source
+# pyclarity, for MBSTOI and HASPI, comes without PyTorch: see docs/metrics.md.
 RUN python -m venv /opt/gesilab \
- && /opt/gesilab/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
+ && /opt/gesilab/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source \
+ && /opt/gesilab/bin/pip install --no-cache-dir --constraint /source/constraints.txt --no-deps pyclarity PyYAML
 
 FROM python:3.11-slim-bookworm
 RUN useradd --system --uid 10001 --create-home gesilab && install --directory --owner gesilab --mode 700 /data

@@ -1,9 +1,8 @@
 """The speed of GESI and WHIS beside their peers: one core, warm, taking turns in the same run.
 
-    pip install --no-deps pyclarity && pip install pyyaml
     python -m benchmarks.models
 
-Without pyclarity, `python -m benchmarks.models --estoi-only` compares with pystoi alone.
+docs/metrics.md says how to install pyclarity. Without it, `--estoi-only` compares with pystoi alone.
 """
 
 import os

@@ -165,7 +165,7 @@ def test_without_the_extra_the_error_says_how_to_install_it(name, monkeypatch):
     metric = METRICS[name]
     assert metric.available() == (name in ("stoi", "estoi")) != metric.needs_extra
     if metric.needs_extra:
-        with pytest.raises(ValueError, match=r"pip install 'gesilab\[baselines\]'"):
+        with pytest.raises(ValueError, match="pip install --no-deps pyclarity=="):
             metric.measure(CLEAN, HEARD, RATE_HZ, LEVEL)
 
 

@@ -17,6 +17,9 @@ from gesilab.auditory.scales import Floats
 
 Values = tuple[float, ...]
 
+# Without its dependencies, because they include PyTorch and these metrics use only PyYAML.
+INSTALL_PYCLARITY = "pip install --no-deps pyclarity==0.9.0 PyYAML"
+
 _PYSTOI_TOO_SHORT = 1e-5
 _GLOBAL_STATE = threading.Lock()
 
@@ -41,9 +44,7 @@ class Metric:
         this metric, or `heard` is digital silence, with which nothing has a correlation.
         """
         if not self.available():
-            raise ValueError(
-                f"{self.label} needs pyclarity. Install it with: pip install 'gesilab[baselines]'"
-            )
+            raise ValueError(f"{self.label} needs pyclarity. Install it with: {INSTALL_PYCLARITY}")
         rate_hz, level_db_spl = checked_rate(rate_hz), checked_level(level_db_spl)
         if np.size(clean) != np.size(heard):
             raise ValueError(

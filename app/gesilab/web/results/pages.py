@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from gesilab.analysis.cells import Setting
-from gesilab.auditory.metrics import METRICS
+from gesilab.auditory.metrics import INSTALL_PYCLARITY, METRICS
 from gesilab.design import measures
 from gesilab.report import wording
 from gesilab.services import studies
@@ -64,6 +64,7 @@ def results_tab(
         unavailable=[
             METRICS[each].label for each in measures.other_metrics(study) if not METRICS[each].available()
         ],
+        install_pyclarity=INSTALL_PYCLARITY,
         population=pilot.population(store, study) or Population(),
         most_simulated=pilot.MOST_LISTENERS,
         wording=wording,
