@@ -1,0 +1,48 @@
+"""Running studies rest on the keys and samples of their sounds. These values are those of release 0.1.0."""
+
+import numpy as np
+import pytest
+
+from gesilab.bundled import bundled
+from gesilab.design import recipes
+from gesilab.design.recipes import Calibration, Catch, Huggins, Mixture, Pips, Processed, Sentence, Volume
+from gesilab.services import rendering
+from gesilab.sound import flac
+
+SPEECH, BABBLE = "ed5e4e9323e6c944e9e6b2382dbdea77", "0f6455a01465d2ab5de4089df3daa091"
+MIXTURE = Mixture(SPEECH, BABBLE, -3.0, 0.25, 0.3, 0.1)
+AUDIOGRAM = (8.0, 8.0, 9.0, 10.0, 19.0, 43.0, 59.0)
+
+# The recipe, its key, its number of samples, and the sum of their magnitudes under a ramp from 0 to 1.
+RELEASED = [
+    (Sentence(SPEECH), "11059d7b3f79f603a0ca1f3d6541d354", 136_800, 1843.785372),
+    (MIXTURE, "a60204f02bd96e791208b294f2ad01c2", 156_000, 5175.804356),
+    (Processed(MIXTURE, None, None, None, 20.0), "5788f079ddb9e85b6f949c675599b7c2", 156_000, 517.580434),
+    (
+        Processed(Sentence(SPEECH), None, None, SPEECH, 0.0),
+        "c25574176fef50341272567c360088d2",
+        142_562,
+        1850.295992,
+    ),
+    (Processed(MIXTURE, AUDIOGRAM, 0.5, None, 0.0), "31bfe4db440328e85838071fb91ca5a5", 156_000, 2468.806784),
+    (Volume(SPEECH, BABBLE, -15.0), "3d42a7a7045bfd254bffd2d59d8db6ea", 136_800, 9401.824955),
+    (Pips(1000, False), "602624e4d13aec7611331451267388ff", 397_200, 252.064603),
+    (Catch(1000, 3), "2cdb57d2d333064410810c5b531bd593", 397_200, 280.830768),
+    (Huggins(2, 0), "15a3a1e5faea19d3bd227c81a6804918", 384_000, 5637.655865),
+    (Calibration(), "b8992778a63ecf8c27315084f416671d", 480_000, 10808.549313),
+]
+
+
+def test_every_released_type_of_recipe_keeps_its_key():
+    assert [recipes.key(recipe) for recipe, *_ in RELEASED] == [key for _, key, *_ in RELEASED]
+
+
+def test_every_released_type_of_recipe_keeps_its_samples(empty_store):
+    for key, file in ((SPEECH, "leading.flac"), (BABBLE, "babble.flac")):
+        empty_store.recordings.write(key, (bundled("stimuli") / "en" / file).read_bytes())
+    for recipe, _, length, total in RELEASED:
+        sound = flac.decode(flac.encode(rendering.samples(empty_store, recipe))).ravel()
+        # WHIS runs in single precision, whose rounding differs between processors.
+        tolerance = 1e-5 if getattr(recipe, "audiogram", None) else 1e-8
+        assert len(sound) == length, recipe
+        assert np.abs(sound) @ np.linspace(0, 1, length) == pytest.approx(total, rel=tolerance), recipe
