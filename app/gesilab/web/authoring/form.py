@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from fastapi import Depends, Request
 from starlette.datastructures import UploadFile
 
-from gesilab.design.editing import flat, study_file
+from gesilab.design.editing import flat, merging, study_file
 from gesilab.design.editing.fields import study_settings
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import InvalidSettings, validated
@@ -18,6 +18,7 @@ from gesilab.errors import Refusal
 from gesilab.services.authoring.bundles import RECORDINGS
 from gesilab.services.authoring.drafts import SLOTS, Draft
 from gesilab.store.store import Store
+from gesilab.web.authoring import edits
 
 MOST_UPLOAD_BYTES = 2 * 10**9
 
@@ -42,7 +43,9 @@ class StudyForm:
     draft: Draft
     original: Study | None
     values: flat.Flat
-    posted: flat.Flat = field(default_factory=dict)
+    seen: str  # fingerprints of the stored settings, by which the next request tells what was changed
+    posted: flat.Flat = field(default_factory=dict)  # only what the user changed, if the form had `seen`
+    clashes: list[merging.Clash] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)  # those that belong to a field
 
@@ -52,24 +55,24 @@ class StudyForm:
         if not original:  # left empty, these follow the preset
             values |= {"preset": next(iter(PRESETS))} | {f"design.{name}": "" for name in _SET_BY_PRESET}
         values["source"] = BUNDLED if values["speech.words"] == BUNDLED else "own"
-        return cls(Draft(store, token), original, values)
+        return cls(Draft(store, token), original, values, merging.fingerprints(_comparable(values)))
 
     @classmethod
     def received(
         cls, store: Store, original: Study | None, fields: dict[str, str], uploads: dict[str, UploadFile]
     ) -> Self:
         form = cls.opened(store, original, fields.get("draft", ""))
-        form.posted = {
-            name: text
-            for name, text in _renumbered(fields).items()
-            if name.startswith("remove.") or name.rsplit(".", 1)[-1] not in NOT_TYPED
-        }
+        seen = fields.get("seen", "")
+        form.posted = edits.edited_fields(seen, _typed(_renumbered(fields)))
         for slot in SLOTS:
             if upload := uploads.get(f"upload.{slot}"):
                 form.draft.put(slot, upload.filename or "", upload.file)
                 form.posted.pop(f"remove.{slot}", None)
             elif f"remove.{slot}" in form.posted:
                 form.draft.remove(slot)
+        files = {f"speech.{slot}": "" for slot in SLOTS if f"remove.{slot}" in form.posted}
+        files |= {f"speech.{slot}": path.name for slot, path in form.draft.files.items()}
+        form.clashes = merging.clashes(seen, _comparable(form.posted | files), _comparable(form.values))
         replaced = tuple(f"{name}." for name in _lists_of_rows() if name in form.posted)
         form.values = {name: text for name, text in form.values.items() if not name.startswith(replaced)}
         form.values |= form.posted
@@ -95,6 +98,8 @@ class StudyForm:
         return any(name.split(".")[0] == section and name not in _IN_PLAIN_VIEW for name in self.faults)
 
     def settings(self) -> StudySettings:
+        if self.clashes:
+            raise edits.ClashingSettings(self.clashes)
         given = flat.nested(study_settings(), self.posted, _starting_point(self.original))
         if not self.original and (preset := PRESETS.get(self.values["preset"])):
             given["design"] = preset.design.model_dump() | given["design"]
@@ -151,6 +156,20 @@ def _starting_point(original: Study | None) -> dict[str, Any]:
     defaults = StudySettings(name="new").model_dump(mode="json")
     del defaults["name"]
     return defaults | {"design": {}}
+
+
+def _typed(fields: flat.Flat) -> flat.Flat:
+    return {
+        name: text
+        for name, text in fields.items()
+        if name.startswith("remove.") or name.rsplit(".", 1)[-1] not in NOT_TYPED
+    }
+
+
+def _comparable(values: flat.Flat) -> dict[str, flat.Flat]:
+    """By setting, what was typed and the names of the uploaded files."""
+    files = {name: text for name, text in values.items() if name.removeprefix("speech.") in SLOTS}
+    return edits.by_setting(_typed(values) | files)
 
 
 def _lists_of_rows() -> list[str]:
