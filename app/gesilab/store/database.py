@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _MIGRATION_LOCK = 0x6E51  # any number that all processes agree on
 _POOL: Mapping[str, Any] = {"max_overflow": 0, "hide_parameters": True}  # answers stay out of logs
+_LOOP_POOL: Mapping[str, Any] = {**_POOL, "isolation_level": "AUTOCOMMIT"}
 
 
 class Database(ABC):
@@ -33,11 +34,14 @@ class Database(ABC):
         """A connection for queries, each of which sees all that has been committed."""
 
     @abstractmethod
-    async def run_on_event_loop(self, use_case: Callable[[], T]) -> T:
+    async def run_on_event_loop(self, use_case: Callable[[], T], locks_study: bool = False) -> T:
         """Run the millisecond's work that a crowd asks for. What it wrote is on disk when this returns.
 
         It runs on the event loop, which goes on while the database is awaited. In threads, such work spends
         longer passing the interpreter's lock around than on its queries.
+
+        Use cases that lock their study's row can only run one after another. With `locks_study` they wait
+        for their turn without taking the connections that listeners' answers need.
         """
 
     @abstractmethod
@@ -66,11 +70,12 @@ class Postgres(Database):
         self.engine = create_engine(address, pool_size=10, pool_pre_ping=True, **_POOL)
         # Round trips are most of the cost here. So reads begin no transaction, and there is no ping: after a
         # restart of the database one request fails, and its page tries again.
-        self._async_engine = create_async_engine(address, pool_size=24, isolation_level="AUTOCOMMIT", **_POOL)
-        self.engines = [self.engine, self._async_engine.sync_engine]
+        self._async_engine = create_async_engine(address, pool_size=16, **_LOOP_POOL)
+        self._locking_engine = create_async_engine(address, pool_size=1, **_LOOP_POOL)
+        self.engines = [self.engine, self._async_engine.sync_engine, self._locking_engine.sync_engine]
         self._lent = ContextVar[Connection | None]("lent", default=None)
 
-    async def run_on_event_loop(self, use_case: Callable[[], T]) -> T:
+    async def run_on_event_loop(self, use_case: Callable[[], T], locks_study: bool = False) -> T:
         def with_lent(connection: Connection) -> T:
             token = self._lent.set(connection)
             try:
@@ -78,7 +83,7 @@ class Postgres(Database):
             finally:
                 self._lent.reset(token)
 
-        async with self._async_engine.connect() as connection:
+        async with (self._locking_engine if locks_study else self._async_engine).connect() as connection:
             return await connection.run_sync(with_lent)
 
     def reading(self) -> AbstractContextManager[Connection]:
@@ -119,7 +124,7 @@ class Sqlite(Database):
         shared = self._writer.shared_connection
         return nullcontext(shared) if shared else self.engine.connect()
 
-    async def run_on_event_loop(self, use_case: Callable[[], T]) -> T:
+    async def run_on_event_loop(self, use_case: Callable[[], T], locks_study: bool = False) -> T:
         return await self._writer.share(use_case)
 
     @contextmanager

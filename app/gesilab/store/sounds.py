@@ -13,10 +13,24 @@ from gesilab.store.tables import measures, sounds
 _CHECKSUM = select(sounds.c.size, sounds.c.crc32).where(sounds.c.key == bindparam("key"))
 _KEYS_PER_QUERY = 500
 
+_verified: dict[str, tuple[int, int]] = {}  # by key, the size and checksum of a file that matched its row
+
 
 def read(connection: Connection, files: Files, key: str) -> bytes | None:
     """The sound's file, or None if it is not rendered, missing or damaged."""
-    checksum = connection.execute(_CHECKSUM, {"key": key}).first()
+    return _read_if(files, key, connection.execute(_CHECKSUM, {"key": key}).first())
+
+
+def read_for_playing(connection: Connection, files: Files, key: str) -> bytes | None:
+    """The same, but with no query for a file that is as it was when this process last checked it."""
+    if key in _verified and (data := _read_if(files, key, _verified[key])):
+        return data
+    if data := read(connection, files, key):
+        _verified[key] = len(data), zlib.crc32(data)
+    return data
+
+
+def _read_if(files: Files, key: str, checksum: object) -> bytes | None:
     try:
         data = files.path(key).read_bytes()
     except FileNotFoundError:

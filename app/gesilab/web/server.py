@@ -12,6 +12,10 @@ from gesilab.web.app import create_app
 
 log = logging.getLogger(__name__)
 
+# A proxy must be the one to close an idle connection, or it may send a request down one that is closing and
+# answer 502. Caddy keeps them for 2 minutes.
+KEEP_ALIVE_S = 150
+
 
 def listen(host: str, port: int) -> socket.socket:
     """Take the port first, so that a second start fails before it touches any data."""
@@ -31,7 +35,7 @@ def serve(store: Store, listening: socket.socket) -> None:
         log_config=None,
         access_log=False,
         server_header=False,
-        timeout_keep_alive=75,
+        timeout_keep_alive=KEEP_ALIVE_S,
         timeout_graceful_shutdown=3,
         backlog=2048,
     )

@@ -27,7 +27,7 @@ def fetch(store: Store, token: str, tab: str, sitting: int, index: int) -> bytes
     if step.sound is None:
         raise NotFound("This step has no sound.")
     with store.database.reading() as connection:
-        data = sounds.read(connection, store.sounds, recipes.key(step.sound))
+        data = sounds.read_for_playing(connection, store.sounds, recipes.key(step.sound))
     if data is None:
         if _have_rendered(store, run.study, step):
             raise NotYet("This sound is being prepared.", "preparing")

@@ -1,5 +1,6 @@
 """A study's link: the ID, and consent. Only agreeing creates a listener."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Cookie, Depends, Request, Response
@@ -52,7 +53,7 @@ def enter(
 
 
 @router.post("")
-@on_event_loop
+@partial(on_event_loop, locks_study=True)
 def consent(request: Request, store: StoreDep, study: EnteredStudy, form: FormDep) -> Response:
     throttles(request).consent.count(address(request))
     if form.get("choice") == "decline":
