@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from gesilab.auditory.gesi import Reference as Reference
     from gesilab.auditory.gesi import gesi as gesi
     from gesilab.auditory.listener import Listener as Listener
+    from gesilab.auditory.result import GesiResult as GesiResult
     from gesilab.auditory.whis import whis as whis
     from gesilab.scoring.words import score_answer as score_answer
     from gesilab.sound.pips import tone_pips as tone_pips
 
 _HOMES = {
+    "GesiResult": "auditory.result",
     "Listener": "auditory.listener",
     "Reference": "auditory.gesi",
     "fit_srt": "analysis.psychometric",

@@ -68,7 +68,13 @@ def test_a_bad_setting_is_refused_by_both_models(setting, cause):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("rho", 55), ("rho", np.nan), ("rho", True), ("version", "2024"), ("seed", -1), ("seed", None)],
+    [
+        *(("rho", rho) for rho in (55, np.nan, True)),
+        *(("seed", seed) for seed in (-1, None)),
+        ("version", "2024"),
+        ("pitch", "yin"),
+        ("align", "no"),
+    ],
 )
 def test_a_bad_gesi_setting_is_refused(name, value):
     with pytest.raises(ValueError, match=name):
@@ -86,6 +92,10 @@ def test_swapped_signals_of_very_different_length_are_refused():
         (CLEAN, as_16_bit(NOISY)),
         (CLEAN, np.pad(as_16_bit(NOISY), 30 * FS)),
         (as_16_bit(CLEAN), NOISY),
+        (CLEAN, as_16_bit(NOISY / 30)),
+        (CLEAN, as_16_bit(NOISY / 1000).tolist()),
+        (CLEAN, (as_16_bit(NOISY) // 256 + 128).astype(np.uint8)),
+        ((as_16_bit(CLEAN) // 256 + 128).astype(np.uint8), NOISY),
         (as_16_bit(CLEAN).astype(np.int32) << 16, as_16_bit(NOISY)),
     ],
 )

@@ -52,6 +52,17 @@ def test_a_reference_gives_what_gesi_gives_whatever_it_compared_before(version):
         assert reference.compare(test, 0.6, old).d == gesi(CLEAN, test, FS, 0.6, old, 60, version).d
 
 
+def test_a_dc_offset_changes_nothing():
+    expected = prepared("en_f_biscuit", "2023").compare(NOISY).d
+    assert gesi(CLEAN + 0.2, NOISY - 0.3, FS).d == pytest.approx(expected, abs=1e-4)
+
+
+@both_versions
+def test_dio_gives_nearly_the_index_of_harvest(version):
+    with_harvest = prepared("en_f_biscuit", version).compare(NOISY).d
+    assert 0 < abs(gesi(CLEAN, NOISY, FS, version=version, pitch="dio").d - with_harvest) < 0.015
+
+
 def test_a_reference_keeps_its_own_copy():
     samples = CLEAN.astype(np.float32)
     reference = Reference(samples, FS)

@@ -30,6 +30,12 @@ def test_a_stored_result_is_the_same_result(version, bands):
     assert np.array_equal(stored.similarity, result.similarity)
 
 
+def test_a_stored_result_keeps_its_delay():
+    result = GesiResult.from_sums("2023", 0.55, centres_hz(8000), sums(10), delay_s=-0.01)
+    stored = GesiResult.from_bytes(result.to_bytes())
+    assert (stored.d, stored.delay_s) == (result.d, -0.01)
+
+
 def test_the_stored_format_is_fixed():
     # One channel at 100 Hz and two bands, of which the one at 128 Hz does not count.
     blob = b"GSI12023" + struct.pack("<HHd7f", 1, 2, 0.75, 100, 1, 128, 0.5, 9, np.log(16), 9)

@@ -12,6 +12,7 @@ from tests.reference.cases import FS, error_db, sound
 
 OLD = Listener.preset("80yr")
 NOISE = np.random.default_rng(0).standard_normal(FS // 2)
+NOISE -= NOISE.mean()
 LISTENERS = st.builds(Listener, st.lists(st.floats(-10, 130), min_size=7, max_size=7), st.floats(0, 1))
 LEVELS = st.floats(0, 130)
 quickly = settings(derandomize=True, deadline=None, max_examples=80)
@@ -57,7 +58,22 @@ def test_any_rate_keeps_its_length_and_sounds_as_at_48_khz(fs):
     signal = resample(sound("en_m_shoulder"), FS, fs)
     heard = whis(signal, fs, OLD)
     assert (heard.shape, heard.dtype) == (signal.shape, np.float64)
-    assert error_db(heard, resample(whis(resample(signal, fs, FS), FS, OLD), FS, fs)[: len(signal)]) < -40
+    at_48k = whis(resample(signal, fs, FS), FS, OLD)
+    # The short filter of `resample` is flat only over the lower part of the band.
+    flat = slice(len(signal) * 7 // 20)
+    ours, expected = (np.fft.rfft(each, len(signal))[flat] for each in (heard, resample(at_48k, FS, fs)))
+    assert np.linalg.norm(ours - expected) < 0.01 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("fs", [8_000, 16_000, 22_050])
+@pytest.mark.parametrize("share", [0.5, 0.85, 0.95])
+def test_a_normal_ear_keeps_the_top_of_the_band(fs, share):
+    tone = np.sin(np.pi * share * np.arange(fs // 4))
+    assert 20 * np.log10(rms(whis(tone, fs, PRESETS["normal"])) / rms(tone)) == pytest.approx(0, abs=0.5)
+
+
+def test_a_dc_offset_changes_nothing():
+    assert error_db(whis(NOISE + 3, FS, OLD), whis(NOISE, FS, OLD)) < -100
 
 
 @pytest.mark.parametrize("gain", [1e-60, 32768, 1e60])

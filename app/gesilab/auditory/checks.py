@@ -40,6 +40,13 @@ def checked_rho(rho: object) -> float:
     return number_within("rho", rho, 0, 1)
 
 
+def checked_flag(name: str, value: object) -> bool:
+    """True or False. Text such as "no" would otherwise count as true."""
+    if not isinstance(value, int | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r:.40}")
+    return bool(value)
+
+
 def checked_signal(name: str, samples: ArrayLike, sample_rate_hz: int) -> Floats:
     """One channel of finite floats, of a length that the models take. Float arrays are not copied."""
     try:

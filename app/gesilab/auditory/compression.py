@@ -59,10 +59,18 @@ class ChannelHearing:
 
 def channel_hearing(listener: Listener, centre_hz: Floats) -> ChannelHearing:
     """Split each hearing level into lost compression and a passive loss, and spread both over channels."""
-    nearest = np.abs(centre_hz[:, None] - AUDIOGRAM_HZ).argmin(axis=0)
-    points = zip(passive_peak_hz(centre_hz)[nearest], _THRESHOLD_DB, listener.audiogram, strict=True)
-    split = np.array([_split_loss(*point, listener.compression_health) for point in points])
-    health, passive_db, offset_db = interpolate(erb_number(centre_hz), erb_number(AUDIOGRAM_HZ), split.T)
+    frequency_hz, loss_db = np.array(list(listener.levels_db_hl.items())).T
+    place, octave_place, channel_place = map(erb_number, (frequency_hz, AUDIOGRAM_HZ, centre_hz))
+    peak_hz = passive_peak_hz(centre_hz)[np.abs(centre_hz[:, None] - frequency_hz).argmin(axis=0)]
+    points = zip(peak_hz, np.interp(place, octave_place, _THRESHOLD_DB), loss_db, strict=True)
+    split = np.array([_split_loss(*point, listener.compression_health) for point in points]).T
+    # Only the line through the octaves is continued past the ends, as two close frequencies can have any
+    # slope. The other frequencies add their distances from that line.
+    at_octaves = split[:, np.isin(frequency_hz, AUDIOGRAM_HZ)]
+    distances = split - interpolate(place, octave_place, at_octaves)
+    health, passive_db, offset_db = interpolate(channel_place, octave_place, at_octaves) + np.array(
+        [np.interp(channel_place, place, each) for each in distances]
+    )
     return ChannelHearing(health.clip(0, 1), passive_db, offset_db)
 
 

@@ -11,7 +11,8 @@ from gesilab.auditory.scales import NEPERS_PER_DB, UNIT_LEVEL_DB_SPL, Floats
 def resample(x: Floats, from_hz: int, to_hz: int) -> Floats:
     """Change the sampling rate along the first axis, without delay. Equal rates return `x` itself.
 
-    The filter is that of MATLAB's `resample`, which the models' authors use.
+    This is for files: it keeps double precision, and a study's recordings depend on its every sample. The
+    models use the faster `resampling.resampled`.
     """
     return x if from_hz == to_hz else np.asarray(resample_poly(x, to_hz, from_hz))
 
@@ -19,6 +20,13 @@ def resample(x: Floats, from_hz: int, to_hz: int) -> Floats:
 def rms(x: Floats) -> float:
     """The root mean square of one channel, summed in double precision."""
     return float(np.sqrt(np.einsum("i,i", x, x, dtype=np.float64) / len(x)))
+
+
+def centred(x: Floats) -> Floats:
+    """Samples along the first axis, in double precision and without their DC offset, which nobody hears."""
+    shifted = np.subtract(x, x[0], dtype=np.float64)  # so that a constant becomes exactly zero
+    shifted -= shifted.mean(axis=0)
+    return np.asarray(shifted)
 
 
 def model_rms(level_db_spl: float) -> float:

@@ -1,4 +1,4 @@
-"""What sets GESI's two published versions apart."""
+"""What sets GESI's two published versions apart, and the pitch trackers that either can use."""
 
 from dataclasses import dataclass
 
@@ -25,6 +25,14 @@ VERSIONS = {
         "2025", _OCTAVES_HZ[:6], None, 60, uses_tmtf=True, uses_audibility=True, counts_every_cell=True
     ),
 }
+PITCH_TRACKERS = ("harvest", "dio")
+
+
+def checked_pitch(name: object) -> str:
+    """The name of a pitch tracker, or a ValueError that lists them."""
+    if not isinstance(name, str) or name not in PITCH_TRACKERS:
+        raise ValueError(f"pitch must be {' or '.join(map(repr, PITCH_TRACKERS))}, not {name!r:.40}")
+    return name
 
 
 def checked_version(name: object) -> Version:

@@ -11,8 +11,9 @@ from gesilab.auditory.compression import healthy_input_db
 from gesilab.auditory.filterbank import Filterbank, filterbank, frame_count
 from gesilab.auditory.kernels import compiled
 from gesilab.auditory.listener import Listener, checked_listener
+from gesilab.auditory.resampling import LONG_FILTER, resampled
 from gesilab.auditory.scales import CHANNELS, HOP, SAMPLE_RATE_HZ, Floats, hann, interpolate
-from gesilab.auditory.signals import frames, minimum_phase, model_rms, resample, rms, scaled
+from gesilab.auditory.signals import centred, frames, minimum_phase, model_rms, rms, scaled
 
 TOP_HZ = 12_000
 _STEP = 480  # samples from one filter to the next, and the taps of each
@@ -30,16 +31,28 @@ _BINS_HZ = fft.rfftfreq(1024, 1 / SAMPLE_RATE_HZ)
 
 
 def whis(signal: ArrayLike, fs: float, listener: Listener, level_db_spl: float = 65) -> Floats:
-    """Simulate a hearing loss.
+    """Simulate a hearing loss, so that a listener with normal hearing hears the signal as `listener` would.
 
     Args:
         signal: One channel, 0.1 to 600 s long, on any scale.
         fs: Its sampling rate in Hz, from 8,000 to 96,000.
         listener: Whose hearing to simulate.
-        level_db_spl: The level that the signal's RMS stands for, from 0 to 130.
+        level_db_spl: The level in dB SPL that the signal's RMS stands for, from 0 to 130.
 
     Returns:
-        What that listener hears: a float64 array of the input's length, rate and scale.
+        What that listener hears: a float64 array of the input's length, rate and scale. It is quieter
+        than the input, and has no DC offset.
+
+    Raises:
+        ValueError: If the signal is silent, or it or a setting is outside these limits.
+
+    Example:
+        >>> speech, fs = soundfile.read("speech.wav")
+        >>> heard = gesilab.whis(speech, fs, gesilab.Listener.preset("80yr"), level_db_spl=70)
+        >>> soundfile.write("heard.wav", heard, fs, "FLOAT")
+
+    Reference:
+        Irino (2023), IEEE Access 11, doi:10.1109/ACCESS.2023.3298673.
     """
     return whis_ears([signal], fs, listener, level_db_spl)[0]
 
@@ -49,16 +62,17 @@ def whis_ears(
 ) -> list[Floats]:
     """`whis` for each ear's signal, all on one scale. The loudest is at `level_db_spl`."""
     rate = checked_rate(fs)
-    signals = [checked_signal("the signal", ear, rate) for ear in ears]
+    signals = [centred(checked_signal("the signal", ear, rate)) for ear in ears]
     bank = filterbank(TOP_HZ, checked_listener(listener))
     loudest = max(signals, key=rms)
     check_not_silent("the signal", loudest)
     gain = model_rms(checked_level(level_db_spl)) / rms(loudest)
 
     def heard(signal: Floats) -> Floats:
-        sound = resample(scaled(signal, gain), rate, SAMPLE_RATE_HZ)
+        sound = resampled(scaled(signal, gain), rate, SAMPLE_RATE_HZ, LONG_FILTER)
         filtered = _filtered(sound, _gains_db(sound, bank), bank.centre_hz)
-        return np.divide(resample(filtered, SAMPLE_RATE_HZ, rate)[: len(signal)], gain, dtype=np.float64)
+        output = resampled(filtered, SAMPLE_RATE_HZ, rate, LONG_FILTER)[: len(signal)]
+        return np.divide(output, gain, dtype=np.float64)
 
     return [heard(signal) for signal in signals]
 

@@ -6,6 +6,7 @@ recipe's fields renames every sound made from it, in running studies too.
 
 from typing import NamedTuple
 
+from gesilab.auditory.listener import Audiogram
 from gesilab.design.procedures.latin_square import Trial
 from gesilab.design.seeded import digest, fraction
 from gesilab.design.study import Study
@@ -34,7 +35,7 @@ class Processed(NamedTuple):
     """Speech as it is heard in a condition."""
 
     source: Sentence | Mixture
-    audiogram: tuple[float, ...] | None
+    audiogram: Audiogram | None
     compression_health: float | None
     upload: str | None  # the recording that an external algorithm made of the source
     attenuation_db: float
@@ -118,7 +119,7 @@ def _processed(study: Study, source: Sentence | Mixture, name: str) -> Processed
     ear = condition.ear
     return Processed(
         source,
-        audiogram=tuple(map(float, ear.audiogram)) if ear else None,
+        audiogram=ear.audiogram if ear else None,
         compression_health=float(ear.compression_health) if ear else None,
         upload=study.materials.external[name][key(source)] if condition.external else None,
         attenuation_db=condition.attenuation_db,

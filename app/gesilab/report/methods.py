@@ -45,9 +45,11 @@ def _stimuli(settings: StudySettings) -> str:
 def _condition(condition: Condition) -> str:
     steps = ["processed by an external algorithm"] * condition.external
     if ear := condition.ear:
+        levels = ", ".join(f"{level:.3g}" for level in ear.levels_db_hl.values())
+        frequencies = ", ".join(f"{frequency_hz:g}" for frequency_hz in ear.levels_db_hl)
         steps.append(
-            f"WHIS, with hearing levels of {', '.join(f'{level:.3g}' for level in ear.audiogram)} dB HL at "
-            f"125 to 8000 Hz and compression health {ear.compression_health:g}"
+            f"WHIS, with hearing levels of {levels} dB HL at {frequencies} Hz "
+            f"and compression health {ear.compression_health:g}"
         )
     if condition.attenuation_db:
         steps.append(f"attenuated by {condition.attenuation_db:g} dB")

@@ -66,8 +66,9 @@ def whis_figure(
     figure.suptitle(f"WHIS on {_shortened(name)} at {level_db_spl:g} dB SPL", weight="bold", parse_math=False)
     audiogram, spectra = figure.subplots(1, 2, width_ratios=(2, 3), gridspec_kw={"wspace": 0.06})
 
-    audiogram.semilogx(AUDIOGRAM_HZ, listener.audiogram, "o-", color=_AFTER)
-    audiogram.set(ylim=(max(100, max(listener.audiogram) + 10), -10), ylabel="Hearing level (dB HL)")
+    levels_db_hl = listener.levels_db_hl
+    audiogram.semilogx(list(levels_db_hl), list(levels_db_hl.values()), "o-", color=_AFTER)
+    audiogram.set(ylim=(max(100, max(levels_db_hl.values()) + 10), -10), ylabel="Hearing level (dB HL)")
     _label_frequencies(audiogram, f"Audiogram, with compression health {listener.compression_health:g}")
 
     power_at_0_db = np.mean(before**2, axis=0).max() / 10 ** (level_db_spl / 10)

@@ -54,7 +54,8 @@ def measure_word(
             )
             without_whis = missing[key]._replace(audiogram=None, compression_health=None)
             heard = rendering.samples(store, without_whis) if ear else flac.decode(file)
-            values[key] = reference.compare(heard[stretch], listener=ear).to_bytes()
+            # Stimuli are in step with their word by construction, so no delay is looked for.
+            values[key] = reference.compare(heard[stretch], listener=ear, align=False).to_bytes()
     with store.database.writing() as connection:
         sounds.record_measures(connection, measure.name, values)
     return len(values) == len(missing)

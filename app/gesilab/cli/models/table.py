@@ -49,4 +49,7 @@ class Table:
 
 
 def _cell(value: object) -> object:
-    return " ".join(f"{number:g}" for number in value) if isinstance(value, tuple) else value
+    """An audiogram is written as `--audiogram` takes it."""
+    if not isinstance(value, tuple):
+        return value
+    return " ".join(f"{each[0]:g}:{each[1]:g}" if isinstance(each, tuple) else f"{each:g}" for each in value)

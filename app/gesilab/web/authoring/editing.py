@@ -1,5 +1,6 @@
 """Making a study, copying one, and the Settings tab."""
 
+import math
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -59,7 +60,8 @@ def audiogram(_: Reader, preset: str = "", audiogram: str = "") -> Response:
     given = flat.nested(study_settings(), row | {"conditions.1.audiogram": audiogram}, {"name": "a"})
     if not (ear := validated(given).conditions[0].ear):
         raise Refusal("Give a preset or an audiogram.")
-    svg = environment("en").get_template("dashboard/authoring/audiogram.svg").render(levels=ear.audiogram)
+    points = [(hz, math.log2(hz / 125), level) for hz, level in ear.levels_db_hl.items()]
+    svg = environment("en").get_template("dashboard/authoring/audiogram.svg").render(points=points)
     return Response(svg, media_type="image/svg+xml")
 
 
