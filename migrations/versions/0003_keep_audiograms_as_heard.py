@@ -11,8 +11,8 @@ import numpy as np
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0002"
-down_revision = "0001"
+revision = "0003"
+down_revision = "0002"
 
 OCTAVES_HZ = (125, 250, 500, 1000, 2000, 4000, 8000)
 studies = sa.table(
