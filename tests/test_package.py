@@ -16,7 +16,7 @@ def test_importing_the_package_loads_no_web_or_database_code():
 
 
 def test_every_public_name_is_there():
-    names = ["Listener", "Reference", "fit_srt", "gesi", "score_answer", "tone_pips", "whis"]
+    names = ["GesiResult", "Listener", "Reference", "fit_srt", "gesi", "score_answer", "tone_pips", "whis"]
     assert [getattr(gesilab, name).__name__ for name in dir(gesilab)] == names
 
 

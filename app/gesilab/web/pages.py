@@ -1,6 +1,7 @@
 """Rendering templates, in the language of a gettext catalogue in locale/."""
 
 import io
+import math
 from datetime import UTC, datetime
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
@@ -39,6 +40,7 @@ def environment(language: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    jinja.filters["log2"] = math.log2
     jinja.filters["utc"] = lambda seconds: datetime.fromtimestamp(seconds, UTC)
     jinja.install_gettext_translations(_translations(language), newstyle=True)  # type: ignore[attr-defined]
     return jinja

@@ -1,6 +1,5 @@
 """Making a study, copying one, and the Settings tab."""
 
-import math
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -60,8 +59,7 @@ def audiogram(_: Reader, preset: str = "", audiogram: str = "") -> Response:
     given = flat.nested(study_settings(), row | {"conditions.1.audiogram": audiogram}, {"name": "a"})
     if not (ear := validated(given).conditions[0].ear):
         raise Refusal("Give a preset or an audiogram.")
-    points = [(hz, math.log2(hz / 125), level) for hz, level in ear.levels_db_hl.items()]
-    svg = environment("en").get_template("dashboard/authoring/audiogram.svg").render(points=points)
+    svg = environment("en").get_template("dashboard/authoring/audiogram.svg").render(ear=ear)
     return Response(svg, media_type="image/svg+xml")
 
 
