@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gesilab
+from gesilab.scoring.answer_key import AnswerKey
 from gesilab.scoring.kana import morae
 from gesilab.scoring.words import Score, fold, is_kana, score_answer
 
@@ -32,6 +33,79 @@ def test_other_alphabets_fold_like_english():
     assert score_answer("cafe\u0301", "café", "fr-CA") == RIGHT
     assert score_answer("НОЧЬ!", "ночь", "ru") == RIGHT
     assert score_answer("ice   cream", "ice cream") == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("language", "key", "answers"),
+    [
+        ("en", "eight", ["8", "８", " 8."]),
+        ("en", "8", ["Eight"]),
+        ("en-GB", "twenty-one", ["21", "twenty one"]),
+        ("en", "582", ["5 8 2", "5-8-2"]),
+        ("en", "ice-cream", ["icecream", "ice cream", "Ice - cream"]),
+        ("en", "ice cream", ["icecream", "ice-cream"]),
+        ("en", "baseball", ["base ball"]),
+        ("en", "T-shirt", ["t shirt", "tshirt"]),
+        ("en", "café", ["cafe"]),
+        ("en", "don't", ["donʼt", "dont"]),
+        ("de", "Tür", ["Tuer", "TUER", "Tu\u0308r"]),
+        ("de", "Tuer", ["Tür"]),
+        ("de", "Maße", ["Masse", "MAẞE"]),
+        ("de", "fünf", ["5", "fuenf"]),
+        ("tr", "ışık", ["IŞIK", "Işık"]),
+        ("tr", "iki", ["İKİ", "2"]),
+        ("fr", "cœur", ["coeur"]),
+        ("nb", "åtte", ["aatte", "8"]),
+        ("ru", "ёж", ["еж"]),
+        ("ro", "țară", ["ţară"]),
+        ("el", "νερό", ["ΝΕΡΟ"]),
+        ("he", "שָׁלוֹם", ["שלום"]),
+        ("zh", "八月", ["八 月"]),
+        ("xx", "8", ["8."]),
+    ],
+)
+def test_a_keyboard_or_a_habit_does_not_make_an_answer_wrong(language, key, answers):
+    for answer in answers:
+        assert score_answer(answer, key, language) == RIGHT, answer
+
+
+@pytest.mark.parametrize(
+    ("language", "key", "answers"),
+    [
+        ("en", "eight", ["80", "08", "-8", "0.8", "8th", "acht"]),
+        ("en", "fifteen", ["1.5", "1 5", "50"]),
+        ("en", "apart", ["a part"]),
+        ("en", "resume", ["résumé"]),
+        ("en", "poet", ["pöt"]),
+        ("de", "schön", ["schon"]),
+        ("de", "schon", ["schön", "schoen"]),
+        ("tr", "kır", ["kir", "KİR"]),
+        ("tr", "kir", ["kır", "KIR"]),
+        ("es", "papá", ["papa"]),
+        ("es", "año", ["ano"]),
+        ("fi", "sää", ["saa", "saeae"]),
+        ("el", "νόμος", ["νομός"]),
+        ("ja", "ｶﾞｯｺ-", ["がっこ"]),
+        ("xx", "eight", ["8"]),
+    ],
+)
+def test_what_sounds_different_stays_wrong(language, key, answers):
+    for answer in answers:
+        assert not score_answer(answer, key, language).correct, answer
+
+
+def test_variants_that_are_both_in_a_list_are_told_apart():
+    key = AnswerKey("de", (("Masse",), ("Maße",), ("Straße",), ("acht",)))
+    answers = ["Masse", "MASSE", "maße", "Strasse", "8"]
+    assert [[item for item in range(4) if key.is_right(item, each)] for each in answers] == [
+        [0],
+        [0],
+        [1],
+        [2],
+        [3],
+    ]
+    assert [key.item_named(each) for each in [*answers, "Tür"]] == [0, 0, 1, 2, 3, None]
+    assert key.score(1, "Masse") == Score(correct=False, partial=pytest.approx(3 / 5))
 
 
 def test_an_empty_alternative_does_not_make_silence_right():

@@ -125,6 +125,22 @@ def test_neither_order_nor_format_changes_the_words_or_their_noise(folder, prepa
     assert all_recipes(prepare(seed=2)) != all_recipes(clean)
 
 
+@pytest.mark.parametrize("language", ["de", "tr"])
+def test_a_seed_chooses_the_words_that_it_chose_in_the_first_release(language):
+    released = "İki café ΟΔΟΣ ice-cream 8 Ärger Tür eight IŞIK cœur Straße Fuß".split()  # noqa: SIM905
+    entries = [Entry("", "", word) for word in sorted([*released, "ılık", "ice cream"])]
+    settings = tiny_settings(language=language, design=TINY | {"words_per_cell": 3})
+    assert not list(word_problems(entries, language))
+    assert [entry.text for entry in choice.choose_test_words(entries, settings)] == released
+
+
+def test_masse_and_maße_may_share_a_list_in_either_order():
+    entries = [Entry("", "", word) for word in ("Masse", "Maße", *"abcdef")]
+    settings = tiny_settings(language="de")
+    assert not list(word_problems(entries, "de"))
+    assert choice.choose_test_words(entries, settings) == choice.choose_test_words(entries[::-1], settings)
+
+
 def ranked_lists(size=2):
     """Two familiarity ranks, each of four lists."""
     return [

@@ -9,7 +9,7 @@ from gesilab.analysis.findings import Findings
 from gesilab.analysis.summary import Summary
 from gesilab.analysis.trials import TRIAL
 
-METHOD = 1  # raise this whenever the same answers would give other scores, flags, SRTs or predictions
+METHOD = 2  # raise this whenever the same answers would give other scores, flags, SRTs or predictions
 
 
 def version_of(method: int, *stored_types: object) -> str:

@@ -1,14 +1,13 @@
 """Whether a typed answer is the word that was spoken, and how near it came."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from gesilab.scoring import kana
+from gesilab.scoring.folding import fold, is_kana
+from gesilab.scoring.variants import is_variant
 
-_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}([-_][A-Za-z0-9]+)*")
+__all__ = ["Score", "fold", "is_kana", "is_right", "partial_credit", "score_answer"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +19,10 @@ class Score:
 
 
 def score_answer(answer: str, key: str, language: str = "en", alternatives: Iterable[str] = ()) -> Score:
-    """Score a typed answer against the word that was spoken, ignoring case, width and punctuation.
+    """Score a typed answer against the word that was spoken.
+
+    Case, width and punctuation do not count. Nor do the differences that the language's writers take for the
+    same word, such as 8 for "eight", or Tuer for "Tür".
 
     Args:
         answer: What the listener typed.
@@ -44,57 +46,35 @@ def score_answer(answer: str, key: str, language: str = "en", alternatives: Iter
     """
     if isinstance(alternatives, str) or not isinstance(alternatives, Iterable):
         raise ValueError(f"alternatives must be a list of words, not {alternatives!r}")
-    typed, spellings = fold(answer, language), (key, *alternatives)
+    spellings = (key, *alternatives)
     accepted = [fold(word, language) for word in spellings]
     if not accepted[0]:
         raise ValueError(f"the key {key!r} holds no letters or digits")
-    if language == "ja" and not kana.LETTERS.issuperset(accepted[0]):
+    if language == "ja" and not is_kana(key):
         raise ValueError(f"a Japanese key must be written in kana, not {key!r}")
     if is_right(answer, spellings, language):
         return Score(correct=True, partial=1.0)
-    units = kana.morae if language == "ja" else list
-    partial = max(_similarity(units(typed), units(word)) for word in accepted if word)
-    return Score(correct=False, partial=partial)
+    return Score(correct=False, partial=partial_credit(answer, spellings, language))
 
 
-def is_right(answer: str, spellings: Iterable[str], language: str) -> bool:
-    """Whether the answer is one of the spellings, once both are folded. An empty answer is never right."""
-    typed = fold(answer, language)
-    return bool(typed) and any(typed == fold(spelling, language) for spelling in spellings)
+def is_right(answer: str, spellings: Sequence[str], language: str, other_words: Container[str] = ()) -> bool:
+    """Whether the answer is one of the spellings or a variant of one. An empty answer is never right.
 
-
-def fold(text: str, language: str) -> str:
-    """Reduce text to the form in which answers and keys are compared.
-
-    Case, width, punctuation and outer spaces go, and a run of inner spaces becomes one. For "ja", all
-    spaces go, and kana becomes hiragana spelled by sound: ｶﾞｯｺｰ and がっこう both give がっこお.
+    `other_words` are the folded words of the same list. An answer that spells one of them is taken for that
+    word, and not for a variant: so Masse is right for Maße only in a list without Masse.
     """
-    if not isinstance(text, str):
-        raise ValueError(f"answers, keys and alternatives must be text, not {text!r}")
-    if not isinstance(language, str) or not _LANGUAGE_CODE.fullmatch(language):
-        raise ValueError(f"language must be a code such as 'en' or 'ja', not {language!r}")
-    return _fold_japanese(text) if language == "ja" else _fold_alphabet(text)
+    if not (typed := fold(answer, language)):
+        return False
+    if any(typed == fold(spelling, language) for spelling in spellings):
+        return True
+    return typed not in other_words and any(is_variant(answer, spelling, language) for spelling in spellings)
 
 
-def is_kana(text: str) -> bool:
-    """Whether the text holds nothing but kana, long-vowel marks, spaces and punctuation, in any width."""
-    return kana.LETTERS.issuperset(fold(text, "ja"))
-
-
-@lru_cache(maxsize=8192)
-def _fold_japanese(text: str) -> str:
-    return kana.spell_long_vowels(_without_punctuation(kana.to_hiragana(text)).casefold())
-
-
-@lru_cache(maxsize=8192)
-def _fold_alphabet(text: str) -> str:
-    # Punctuation goes first: normalising would turn ´, a common apostrophe, into a space and an accent.
-    return " ".join(unicodedata.normalize("NFKC", _without_punctuation(text)).casefold().split())
-
-
-def _without_punctuation(text: str) -> str:
-    """Keep spaces, letters, their marks and digits; symbols and invisible characters go too."""
-    return "".join(char for char in text if char.isspace() or unicodedata.category(char)[0] in "LMN")
+def partial_credit(answer: str, spellings: Iterable[str], language: str) -> float:
+    """How near a wrong answer came to the nearest of the spellings."""
+    units = kana.morae if language == "ja" else list
+    typed, accepted = fold(answer, language), (fold(spelling, language) for spelling in spellings)
+    return max(_similarity(units(typed), units(word)) for word in accepted if word)
 
 
 def _similarity(typed: Sequence[str], word: Sequence[str]) -> float:

@@ -61,12 +61,23 @@ def choose_practice_words(
 
 
 def spellings(entry: Entry, language: str) -> set[str]:
-    return {fold(text, language) for text in (entry.text, *entry.alternatives)}
+    return {choosing_name(text, language) for text in (entry.text, *entry.alternatives)}
+
+
+def choosing_name(word: str, language: str) -> str:
+    """The name by which a word is ranked, and kept out of the practice words and the babble.
+
+    It must never change, or a study.toml would give other words than it did. So it has none of the rules by
+    which scoring treats one alphabet's languages differently, and it writes ß as ss.
+    """
+    return fold(word, "ja" if language == "ja" else "und").casefold()  # und: no language in particular
 
 
 def _ranked(entries: Iterable[Entry], settings: StudySettings) -> list[Entry]:
+    """Words that share a name, as Masse and Maße do, are ordered by their text."""
+    seed, language = settings.seed, settings.language
     return sorted(
-        entries, key=lambda entry: digest(settings.seed, "word", fold(entry.text, settings.language))
+        entries, key=lambda entry: (digest(seed, "word", choosing_name(entry.text, language)), entry.text)
     )
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from sqlalchemy import Connection, func, select
 from gesilab.design.steps.replies import LONGEST_ANSWER
 from gesilab.design.study import Study, Word
 from gesilab.errors import NotFound, Refusal
-from gesilab.scoring.words import fold, is_kana, is_right
+from gesilab.scoring.words import fold, is_kana
 from gesilab.services import studies
 from gesilab.services.jobs import scheduling
 from gesilab.services.results import cohorts
@@ -62,42 +61,39 @@ def objection(study: Study, word: int, spelling: str) -> str | None:
     """Why this cannot be a spelling of the word, if it cannot."""
     language = study.settings.language
     fits = len(spelling) <= LONGEST_ANSWER and "\0" not in spelling
-    if not (fits and (folded := fold(spelling, language)) and (language != "ja" or is_kana(spelling))):
+    if not (fits and fold(spelling, language) and (language != "ja" or is_kana(spelling))):
         return "A spelling needs letters or digits, and in a Japanese study must be kana."
-    if (other := _indices(study).get(folded, word)) != word:
+    if (other := study.answer_key.item_named(spelling)) is not None and other != word:
         return f"“{study.materials.words[other].text}” is another of the study's words, so it is no spelling."
     return None
-
-
-@lru_cache(maxsize=8)
-def _indices(study: Study) -> dict[str, int]:
-    """Of the test and practice words, by their folded text."""
-    return {fold(each.text, study.settings.language): at for at, each in enumerate(study.materials.words)}
 
 
 def accept(store: Store, study: Study, word: int, spelling: str) -> None:
     if reason := objection(study, word, spelling):
         raise Refusal(reason)
-    language = study.settings.language
     spelling = " ".join(spelling.replace("|", "").split())  # | parts the alternatives in a word list
 
-    def with_it(key: Word) -> tuple[str, ...]:
-        known = is_right(spelling, (key.text, *key.alternatives), language)
-        return key.alternatives if known else (*key.alternatives, spelling)
+    def with_it(now: Study) -> tuple[str, ...]:
+        accepted = _word(now, word).alternatives
+        return accepted if now.answer_key.is_right(word, spelling) else (*accepted, spelling)
 
     _change(store, study, word, with_it)
 
 
 def withdraw(store: Store, study: Study, word: int, spelling: str) -> None:
     """Count an accepted spelling as wrong again."""
-    _change(store, study, word, lambda key: tuple(each for each in key.alternatives if each != spelling))
+
+    def without_it(now: Study) -> tuple[str, ...]:
+        return tuple(each for each in _word(now, word).alternatives if each != spelling)
+
+    _change(store, study, word, without_it)
 
 
-def _change(store: Store, study: Study, index: int, alternatives: Callable[[Word], tuple[str, ...]]) -> None:
+def _change(store: Store, study: Study, index: int, alternatives: Callable[[Study], tuple[str, ...]]) -> None:
     with store.database.writing() as connection:
         study = studies.for_update(connection, study.id)
         key, words = _word(study, index), list(study.materials.words)
-        words[index] = key.model_copy(update={"alternatives": alternatives(key)})
+        words[index] = key.model_copy(update={"alternatives": alternatives(study)})
         if words[index] != key:
             study = replace(study, materials=study.materials.model_copy(update={"words": tuple(words)}))
             studies.revise(connection, study)

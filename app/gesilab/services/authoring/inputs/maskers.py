@@ -5,8 +5,8 @@ from pathlib import Path, PurePosixPath
 from gesilab.bundled import bundled
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Word
+from gesilab.design.words.choice import choosing_name
 from gesilab.errors import Refusal
-from gesilab.scoring.words import fold
 from gesilab.services.authoring.inputs.intake import Intake, key_of
 from gesilab.sound import flac, mixing
 from gesilab.sound.levels import RATE_HZ, Samples
@@ -56,11 +56,13 @@ def _babble(intake: Intake, settings: StudySettings, source: str, words: list[Wo
         settings.language,
     )
     heard = {word.recording for word in words}
-    heard |= {fold(text, language) for word in words for text in (word.text, *word.alternatives)}
+    heard |= {choosing_name(text, language) for word in words for text in (word.text, *word.alternatives)}
     others = {
         key: file
         for file in available.recordings
-        if heard.isdisjoint((key := key_of(available.files[file]), fold(PurePosixPath(file).stem, language)))
+        if heard.isdisjoint(
+            (key := key_of(available.files[file]), choosing_name(PurePosixPath(file).stem, language))
+        )
     }
     pieces, seconds, (least_s, most_s) = [], 0.0, BABBLE_SPEECH_S
     for _, file in sorted(others.items()):  # by content, so that names and order do not matter

@@ -1,0 +1,80 @@
+"""The ways of writing a word that a language's writers take for the same word.
+
+These are the differences that come from a keyboard or a habit, such as Tuer for Tür, 8 for eight, and
+icecream for ice cream. Accents that change a word's sound, as in Spanish papa and papá, are not among them.
+"""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from unicode_rbnf import RbnfEngine
+
+from gesilab.scoring.folding import fold, without_region
+
+_SAME_IN_ANY_LANGUAGE = {"ß": "ss", "æ": "ae", "œ": "oe", "ʼ": ""}
+_SAME_LETTERS = {
+    "de": {"ä": "ae", "ö": "oe", "ü": "ue"},
+    **{language: {"å": "aa", "ø": "oe"} for language in ("da", "nb", "nn", "no")},
+    "fa": {"ي": "ی", "ك": "ک"},  # as typed on an Arabic keyboard
+    "ro": {"ş": "ș", "ţ": "ț"},
+    "ru": {"ё": "е"},
+}
+# The combining marks that a writer may leave out. One who adds or moves them has written another word.
+_OPTIONAL_MARKS = {
+    "ar": "[\u064b-\u0652]",  # vowel signs
+    "el": "\u0301",  # the stress accent, which capitals do not have
+    "en": "[\u0300-\u036f]",  # the accents of loanwords, such as café
+    "fa": "[\u064b-\u0652]",
+    "he": "[\u05b0-\u05c7]",  # vowel points
+}
+_SPACES_NEVER_COUNT = frozenset({"ko", "th", "yue", "zh"})
+_SPACE_IN_A_COMPOUND = re.compile(r"(?<=\S{3}) (?=\S{3})|(?<=\d) (?=\d)")  # hot dog, but not a part
+_HYPHEN = re.compile("[-‐‑–]")
+_WHOLE_NUMBER = re.compile(r"(?<!\S)(0|[1-9][0-9]{0,3})(?=[.,!?]*(?!\S))")  # not 1.5, -8 or 007
+
+
+def is_variant(answer: str, spelling: str, language: str) -> bool:
+    """Whether the answer is the spelling, as someone with another keyboard or habit would write it."""
+    return not forms(answer, language).isdisjoint(accepted_forms(spelling, language))
+
+
+@lru_cache(maxsize=8192)
+def forms(text: str, language: str) -> frozenset[str]:
+    """The folded text with one letter for all that are the same, both with digits and with them in words."""
+    if language == "ja":
+        return frozenset({fold(text, language)})  # kana is already written by its sound
+    code = without_region(language)
+    letters = str.maketrans(_SAME_IN_ANY_LANGUAGE | _SAME_LETTERS.get(code, {}))
+    both = (fold(each, language).translate(letters) for each in {text, _in_words(text, code)})
+    if code in _SPACES_NEVER_COUNT:
+        return frozenset(form.replace(" ", "") for form in both)
+    return frozenset(_SPACE_IN_A_COMPOUND.sub("", form) for form in both)
+
+
+@lru_cache(maxsize=8192)
+def accepted_forms(spelling: str, language: str) -> frozenset[str]:
+    """The spelling's forms, also with spaces for hyphens, with no spaces, and without optional marks."""
+    accepted = forms(spelling, language)
+    if language != "ja":  # where a hyphen is a long vowel
+        accepted |= forms(_HYPHEN.sub(" ", spelling), language)
+    accepted |= {form.replace(" ", "") for form in accepted}
+    if marks := _OPTIONAL_MARKS.get(without_region(language)):
+        decomposed = (unicodedata.normalize("NFD", form) for form in accepted)
+        accepted |= {unicodedata.normalize("NFC", re.sub(marks, "", form)) for form in decomposed}
+    return accepted - {""}
+
+
+def _in_words(text: str, language: str) -> str:
+    def spelled(number: re.Match[str]) -> str:
+        rules = _number_rules(language)
+        return rules.format_number(int(number[0])).text if rules else number[0]
+
+    return _WHOLE_NUMBER.sub(spelled, unicodedata.normalize("NFKC", text))
+
+
+@cache
+def _number_rules(language: str) -> RbnfEngine | None:
+    """The language's rules for spelling numbers, if the Unicode Common Locale Data Repository has any."""
+    language = "no" if language == "nb" else language  # the repository files Bokmål under Norwegian
+    return RbnfEngine.for_language(language) if language in RbnfEngine.get_supported_languages() else None
