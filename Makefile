@@ -1,13 +1,16 @@
 PYTHON ?= python3
 INSTALLED := .venv/.installed
 
+# Without bytecode, each of the many processes that the tests start would compile gesilab again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test setup lint
 
 demo: $(INSTALLED)
 	@.venv/bin/gesilab demo $(ARGS)
 
 test: $(INSTALLED)
-	.venv/bin/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	.venv/bin/pytest --numprocesses=auto --maxprocesses=5 --maxschedchunk=1 $(ARGS)
 
 setup: $(INSTALLED)
 

@@ -18,21 +18,10 @@ from tests.support.databases import new_database_url
 from tests.support.rendered import Rendered
 from tests.support.studies import add_study
 
+pytest_plugins = ["tests.support.selection"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-
-def pytest_addoption(parser):
-    parser.addoption("--postgresql", action="store_true", help="run the tests that use SQLite on PostgreSQL")
-
-
-def pytest_collection_modifyitems(config, items):
-    def follows_the_option(item):
-        chooses = hasattr(item, "callspec") and "database_url" in item.callspec.params
-        return "database_url" in item.fixturenames and not chooses
-
-    if config.getoption("postgresql"):
-        items[:] = filter(follows_the_option, items)
 
 
 def pytest_collection_finish():

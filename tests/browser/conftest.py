@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.needs import program
-from tests.support.server import Server
+from tests.support.server import Server, server_in_thread
 from tests.support.visitor import Visitor
 
 expect.set_options(timeout=30_000)
@@ -39,9 +39,15 @@ def new_page(chromium):
 
 
 @pytest.fixture
-def server(store):
-    """Without workers: `store` has the small study's sounds, and tests run other jobs themselves."""
-    with Server(store.settings, "serve", "--workers", "0") as server:
+def server(store, request):
+    """Without workers: `store` has the small study's sounds, and tests run other jobs themselves.
+
+    A test that stops the server parametrizes this with "process", indirectly.
+    """
+    process = getattr(request, "param", None) == "process"
+    with (
+        Server(store.settings, "serve", "--workers", "0") if process else server_in_thread(store.settings)
+    ) as server:
         yield server
 
 

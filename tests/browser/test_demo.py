@@ -21,6 +21,7 @@ def printed(server, label):
     return re.search(rf"{label}: +(\S+)", server.output)[1]
 
 
+@pytest.mark.postgresql(again=True)
 def test_from_link_to_code_to_csv(empty_store, new_page):
     store, page = empty_store, new_page()
     with Server(store.settings, "demo") as server:

@@ -3,6 +3,7 @@
 import re
 import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from gesilab.store import tables
@@ -25,6 +26,7 @@ def test_a_reload_resumes_at_the_same_word_and_marks_it(store, study, visitor, n
     assert [(word.sitting, word.plays) for word in words(store)] == [(1, 1), (1, 2), (1, 1)]
 
 
+@pytest.mark.postgresql(again=True)
 def test_a_second_tab_takes_over_and_the_first_says_so(store, study, visitor, new_page):
     first = Person(new_page(), store).take_over(visitor.begin().go_to("word"))
     first.hear_word(first.step)
@@ -34,6 +36,7 @@ def test_a_second_tab_takes_over_and_the_first_says_so(store, study, visitor, ne
     assert [word.plays for word in words(store)] == [2]
 
 
+@pytest.mark.postgresql(again=True)
 def test_a_tab_that_opens_during_an_outage_loses_none_of_the_first_ones_answers(
     store, study, visitor, new_page
 ):
@@ -49,6 +52,7 @@ def test_a_tab_that_opens_during_an_outage_loses_none_of_the_first_ones_answers(
     assert eventually(lambda: page.wait_for_timeout(1) or words(store))[0].word == step.trial.word
 
 
+@pytest.mark.postgresql(again=True)
 def test_another_browser_takes_over_and_the_first_cannot_answer(store, study, visitor, new_page):
     first = Person(new_page(), store).take_over(visitor.begin().go_to("word"))
     first.hear_word(first.step)
@@ -72,6 +76,8 @@ def test_a_long_break_with_the_page_open_starts_a_new_sitting(store, study, visi
     assert [(word.sitting, word.plays) for word in words(store)][5:] == [(2, 1)]
 
 
+@pytest.mark.postgresql(again=True)
+@pytest.mark.parametrize("server", ["process"], indirect=True)
 def test_every_answer_arrives_once_through_an_outage_a_reload_and_a_restart(
     store, study, server, visitor, new_page
 ):
@@ -108,6 +114,7 @@ def test_every_answer_arrives_once_through_an_outage_a_reload_and_a_restart(
     assert [(word.word, word.value) for word in words(store)] == given
 
 
+@pytest.mark.postgresql(again=True)
 def test_a_lost_acknowledgement_and_a_proxys_error_page_lose_nothing(store, study, visitor, new_page):
     page = new_page(service_workers="block")
     person = Person(page, store).take_over(visitor.begin().go_to("word"))
@@ -155,6 +162,7 @@ def test_on_a_slow_line_each_word_is_there_before_it_is_needed(store, study, vis
     assert all(arrived[number + 1][0] < ended[number] for number in range(9))
 
 
+@pytest.mark.postgresql(again=True)
 def test_a_listener_can_withdraw_in_the_middle(store, study, visitor, new_page):
     page = new_page()
     Person(page, store).take_over(visitor.begin().go_to("word", number=3))

@@ -51,6 +51,7 @@ def test_the_overview_updates_itself_without_disturbing_anyone(page, server, sto
     expect(page.get_by_text("This page has stopped updating")).to_be_visible()
 
 
+@pytest.mark.postgresql(again=True)
 def test_from_a_listeners_answers_to_payment_and_erasure(page, visitor):
     listener = visitor.begin().finish().run.listener
     page.get_by_role("link", name="Listeners", exact=True).click()

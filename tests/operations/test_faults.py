@@ -48,6 +48,13 @@ def all_jobs_done(store):
     return {job.state for job in rows(store, tables.jobs)} == {"done"}
 
 
+def let_the_lease_run_out(store, job):
+    """Bring the end of the job's lease forward by a whole lease, instead of waiting that long."""
+    earlier = update(tables.jobs).values(not_before=tables.jobs.c.not_before - queue.LEASE_S)
+    with store.database.writing() as connection:
+        connection.execute(earlier.filter_by(id=job.id))
+
+
 def test_killing_the_server_during_answers(store, study):
     with Server(store.settings, "serve", "--workers", "0") as server, Crowd(store, server.url) as crowd:
         for _ in range(2):
@@ -79,6 +86,8 @@ def test_killing_a_worker_during_a_render_and_during_an_analysis(store, client):
             eventually(lambda: worker.status() == psutil.STATUS_STOPPED)
             held = [job for job in rows(store, tables.jobs, kind=kind) if job.holder]
             worker.kill() if held else worker.resume()
+            for job in held:
+                let_the_lease_run_out(store, job)
             return held
 
         [render] = eventually(lambda: kill_during("word"))
@@ -136,10 +145,9 @@ def fill(path):
             file.write(bytes(1 << 20))
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_a_full_disk(database):
+def test_a_full_disk(database_url):
     with small_disk(160) as disk, ExitStack() as stack:
-        url = stack.enter_context(Cluster(disk)).url if database == "postgresql" else None
+        url = stack.enter_context(Cluster(disk)).url if database_url else None
         store = Store.open(Settings(data=disk / "data", database_url=url))
         stack.callback(store.database.engine.dispose)
         study = add_study(store, **TINY)

@@ -25,7 +25,7 @@ def test_two_servers_and_two_workers_share_the_work(store):
         urls = [stack.enter_context(Server(store.settings, "serve", "--workers", "0")).url for _ in range(2)]
         eventually(lambda: len(rows(store, tables.workers)) == 2)
 
-        study, holders = add_study(store, seed=79), set()
+        study, holders = add_study(store, seed=79, analysis={"metrics": []}), set()
 
         def rendered():
             holders.update(job.holder for job in rows(store, tables.jobs, kind="word") if job.holder)

@@ -1,4 +1,4 @@
-"""The `gesilab` command as a process of its own."""
+"""The `gesilab` command as a process of its own, and the web server in a thread."""
 
 import os
 import signal
@@ -6,10 +6,17 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import httpx2
+import uvicorn
+
+from gesilab.store.store import Store
+from gesilab.web.app import create_app
 
 GESILAB = Path(sys.executable).with_name("gesilab")
 
@@ -71,6 +78,22 @@ class Server:
     def _is_up(self):
         assert self.process.poll() is None, self.output
         try:
-            return httpx2.get(f"{self.url}/healthz").is_success
+            return httpx2.get(f"{self.url}/healthz", verify=False).is_success  # loads no certificates
         except httpx2.TransportError:
             return False
+
+
+@contextmanager
+def server_in_thread(settings):
+    """The application on a real port, without the seconds that a process takes to start. Yields its `url`."""
+    store, listening = Store.open(settings), socket.create_server(("127.0.0.1", 0))
+    config = uvicorn.Config(create_app(store), log_config=None, timeout_graceful_shutdown=1)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listening],), daemon=True)
+    thread.start()
+    try:
+        yield SimpleNamespace(url=f"http://127.0.0.1:{listening.getsockname()[1]}")
+    finally:
+        server.should_exit = True
+        thread.join()
+        store.database.engine.dispose()
