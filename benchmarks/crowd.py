@@ -23,8 +23,7 @@ from gesilab.design.measures import Gesi
 from gesilab.design.settings import StudySettings
 from gesilab.design.steps import replies
 from gesilab.design.steps.path import listener_path
-from gesilab.services import studies
-from gesilab.services.authoring.inputs import materials
+from gesilab.services.authoring import creation
 from gesilab.services.jobs import scheduling
 from gesilab.services.results import indices
 from gesilab.settings import Settings
@@ -47,7 +46,7 @@ _QUESTIONS = {
 def add_study(store, name="crowd"):
     """400 words over the 4 × 5 design, with GESI, STOI and ESTOI for each stimulus."""
     settings = StudySettings(name=name)
-    study = studies.add(store, settings, materials.gather(store, settings, bundled("stimuli") / "en"))
+    study = creation.create_from_folder(store, settings, bundled("stimuli") / "en", "open")
     random, centre_hz = np.random.default_rng(0), centres_hz(8000)
     gesi, other = {}, {}
     for trial in indices.stimuli(study):

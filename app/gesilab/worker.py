@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
 from gesilab import logs
+from gesilab.services import collector
 from gesilab.services.jobs import queue, scheduling
 from gesilab.settings import Settings
 from gesilab.store.store import Store
@@ -22,6 +23,7 @@ from gesilab.store.store import Store
 log = logging.getLogger(__name__)
 
 _TICK_S = 0.2
+_TIDYING_S = 5.0
 _HEARTBEAT_S = queue.LEASE_S / 4
 
 
@@ -95,7 +97,12 @@ class _Worker:
     def do_jobs(self) -> None:
         from gesilab.services.jobs import runners  # here, so that the parent process does not load the models
 
+        tidying_due = 0.0
         while not self.stopping.is_set():
+            if time.monotonic() > tidying_due:
+                with _surviving("Unused data could not be deleted, and will be tried again"):
+                    collector.collect(self.store)
+                tidying_due = time.monotonic() + _TIDYING_S
             with _surviving("A job could not be received or settled, and will come again"):
                 job_id = self.store.broker.receive()
                 if (

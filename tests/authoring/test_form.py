@@ -8,7 +8,7 @@ from gesilab.design.editing import study_file
 from gesilab.design.editing.fields import leaves, study_settings
 from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.errors import Conflict
-from gesilab.services import studies
+from gesilab.services import collector, studies
 from gesilab.services.authoring import creation, drafts
 from gesilab.services.monitoring import spellings
 from gesilab.services.participation import enrolment
@@ -195,6 +195,7 @@ def test_the_design_can_change_until_a_real_listener_starts(staff, tiny, empty_s
     assert len(revised.materials.words) == 5
     assert len(rows(empty_store, tables.jobs, kind="word")) == 4
     assert not rows(empty_store, tables.listeners)
+    collector.collect(empty_store)
     assert len(stored_files(empty_store)) == 5 + 2
 
 

@@ -103,6 +103,7 @@ def test_an_erased_study_leaves_nothing_behind(store, study, client, staff, leav
     assert not found(store, traces | {study.materials.words[0].recording})
     assert files(store) == (set(), set())
     assert {table.name for table in tables.metadata.sorted_tables if rows(store, table)} == {
+        "installation",
         "users",
         "credentials",
     }

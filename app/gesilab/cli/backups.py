@@ -29,6 +29,6 @@ def restore(archive: Archive, data: Data = None) -> None:
     from gesilab.services import backups, studies
 
     with reported():
-        store = open_store(data)
+        store = open_store(data, restoring=True)
         backups.restore(store, archive)
     typer.echo(f"Restored. Studies: {', '.join(studies.names(store)) or 'none'}.")

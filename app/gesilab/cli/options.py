@@ -21,7 +21,7 @@ Data = Annotated[
 StudyName = Annotated[str, typer.Argument(metavar="STUDY", help="The study's name.")]
 
 
-def open_store(data: Path | None, create: bool = True) -> "Store":
+def open_store(data: Path | None, create: bool = True, restoring: bool = False) -> "Store":
     """Without `create`, a mistyped folder is an error and not a new, empty installation."""
     from gesilab.settings import Settings
     from gesilab.store.store import Store
@@ -31,7 +31,7 @@ def open_store(data: Path | None, create: bool = True) -> "Store":
     settings = Settings(data=data) if data else Settings()
     if not create and not (settings.data if settings.database_url else settings.sqlite_file).exists():
         raise ValueError(f"There is no gesilab data in {settings.data}. Name the folder with --data.")
-    return Store.open(settings)
+    return Store.open(settings, restoring)
 
 
 def open_study(data: Path | None, name: str) -> tuple["Store", "Study"]:

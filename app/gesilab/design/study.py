@@ -32,6 +32,12 @@ class Materials(BaseModel):
     word_s: float = 0.0  # the mean length of the trimmed words
     remarks: tuple[str, ...] = ()  # what the experimenter should know about how these were chosen
 
+    @property
+    def recordings(self) -> set[str]:
+        """The key of every recording that the study needs. The collector keeps these; backups check them."""
+        results = (key for condition in self.external.values() for key in condition.values())
+        return {self.leading_sentence, self.masker, *(word.recording for word in self.words), *results}
+
 
 @dataclass(frozen=True, eq=False)
 class Study:

@@ -11,7 +11,8 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, func, insert, select
 
 from gesilab.errors import Conflict, Refusal
-from gesilab.store import tables
+from gesilab.services import collector
+from gesilab.store import pairing, tables
 from gesilab.store.database import Sqlite
 from gesilab.store.files import Files
 from gesilab.store.migrations import migrate
@@ -19,7 +20,8 @@ from gesilab.store.store import Store
 
 _DATABASE = "gesilab.db"
 _FILE = re.compile(r"(recordings|sounds)/([0-9a-f]{32})")
-_TABLES = [table for table in tables.metadata.sorted_tables if table is not tables.workers]
+_NOT_SAVED = (tables.installation, tables.workers)
+_TABLES = [table for table in tables.metadata.sorted_tables if table not in _NOT_SAVED]
 
 
 def back_up(store: Store, archive: Path) -> None:
@@ -28,7 +30,10 @@ def back_up(store: Store, archive: Path) -> None:
         raise Conflict(f"{archive} exists already. Choose a new name for the backup.")
     if not archive.parent.is_dir():
         raise Refusal(f"There is no folder {archive.parent}.")
-    with tempfile.TemporaryDirectory(dir=archive.parent, prefix=".backup-") as folder:
+    with (
+        collector.paused(store),
+        tempfile.TemporaryDirectory(dir=archive.parent, prefix=".backup-") as folder,
+    ):
         copy, draft = Sqlite(Path(folder, _DATABASE)), Path(folder, "backup.zip")
         migrate(copy)
         with store.database.snapshot() as source, copy.writing() as target:
@@ -60,6 +65,7 @@ def restore(store: Store, archive: Path) -> None:
         with copy.reading() as source, store.database.alone() as target:
             _require_empty(target)
             _copy_rows(source, target)
+            pairing.pair_anew(target, store.settings)
         copy.engine.dispose()
 
 

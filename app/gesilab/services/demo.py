@@ -7,7 +7,7 @@ from gesilab.design.settings import BUNDLED, Design, Screening, Speech, StudySet
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
 from gesilab.services import accounts, studies
-from gesilab.services.authoring.inputs import materials
+from gesilab.services.authoring import creation
 from gesilab.services.simulation import pilot
 from gesilab.services.simulation.listener_model import Population
 from gesilab.store.store import Store
@@ -34,7 +34,7 @@ def ensure_study(store: Store, language: str) -> Study:
         design=Design(words_per_cell=2),
         screening=Screening(headphones="record", minimum_age=0, normal_hearing=False, first_language=False),
     )
-    study = studies.add(store, settings, materials.gather(store, settings, folder))
+    study = creation.create_from_folder(store, settings, folder, "open")
     pilot.request(store, study, SIMULATED_LISTENERS, Population())
     return study
 

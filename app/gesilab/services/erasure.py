@@ -1,26 +1,20 @@
 """Erasing data for good."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import replace
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
-from gesilab.design import recipes
-from gesilab.design.procedures import latin_square
 from gesilab.design.study import Study
 from gesilab.errors import NotYet
-from gesilab.services import studies
+from gesilab.services import collector, studies
 from gesilab.services.monitoring import roster
 from gesilab.services.participation import runs
 from gesilab.services.results import cohorts
 from gesilab.store import tables
 from gesilab.store.store import Store
-from gesilab.store.tables import Record, jobs, listeners, sounds
+from gesilab.store.tables import Record, jobs, listeners
 
 _PATIENCE_S = 30
-_SOUNDS_PER_TRANSACTION = 100  # few enough that listeners of other studies hardly wait
-_DELETE_SOUND = delete(sounds).where(sounds.c.key == bindparam("sound"))
 
 
 def withdraw(store: Store, token: str) -> None:
@@ -61,18 +55,12 @@ def erase_study(store: Store, study: Study, patience_s: float = _PATIENCE_S) -> 
     _stop_jobs(store, study, patience_s)
     _erase_listeners(store, study)
     _stop_jobs(store, study, patience_s)  # those that the last listeners asked for meanwhile
-    _erase_sounds(store, study)
-    with store.database.writing() as connection:
+    with collector.paused(store), store.database.writing() as connection:
         study = studies.for_update(connection, study.id)
+        collector.release(connection, study.materials.recordings)
         connection.execute(delete(tables.studies).filter_by(id=study.id))
-    release_recordings(store, study)
+    collector.collect(store)
     store.database.forget_deleted(rewrite=True)
-
-
-def release_recordings(store: Store, former: Study) -> None:
-    """Delete those recordings of an erased or since revised study that no study uses now."""
-    for key in _recordings(former).difference(*map(_recordings, _all_studies(store))):
-        store.recordings.delete(key)
 
 
 def _erase_listener(connection: Connection, listener: Record) -> None:
@@ -104,43 +92,3 @@ def _erase_listeners(store: Store, study: Study) -> None:
     for listener_id in listener_ids:
         with store.database.writing() as connection:
             connection.execute(delete(listeners).filter_by(id=listener_id))
-
-
-def _erase_sounds(store: Store, study: Study) -> None:
-    """Every sound that no other study uses, which takes in those made for this one's earlier settings."""
-    with store.database.reading() as connection:
-        unused = {*connection.execute(select(sounds.c.key)).scalars(), *_sounds(study)}
-    for other in _all_studies(store):
-        if other.id != study.id:
-            unused.difference_update(_sounds(other))
-    keys = sorted(unused)
-    for first in range(0, len(keys), _SOUNDS_PER_TRANSACTION):
-        some = keys[first : first + _SOUNDS_PER_TRANSACTION]
-        for key in some:
-            store.sounds.delete(key)
-        with store.database.writing() as connection:
-            connection.execute(_DELETE_SOUND, [{"sound": key} for key in some])
-
-
-def _all_studies(store: Store) -> list[Study]:
-    with store.database.reading() as connection:
-        rows = connection.execute(select(*tables.studies.c["id", "revision"])).all()
-        return [studies.at_revision(connection, *row) for row in rows]
-
-
-def _recordings(study: Study) -> set[str]:
-    materials = study.materials
-    uploads = (key for condition in materials.external.values() for key in condition.values())
-    return {materials.leading_sentence, materials.masker, *(w.recording for w in materials.words), *uploads}
-
-
-def _sounds(study: Study) -> Iterator[str]:
-    """A condition that awaits its upload has none yet."""
-    awaited = recipes.awaits_upload(study)
-    ready = tuple(each for each in study.settings.conditions if each.name not in awaited)
-    settings = study.settings.model_copy(update={"conditions": ready})
-    yield from map(recipes.key, recipes.common(replace(study, settings=settings)))
-    for word in range(len(study.materials.words)):
-        for trial in latin_square.trials_of_word(study, word):
-            if trial.condition not in awaited:
-                yield recipes.key(recipes.stimulus(study, trial))

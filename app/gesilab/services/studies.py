@@ -103,6 +103,17 @@ def by_id(store: Store, study_id: int) -> Study:
     return _find(store, studies.c.id == study_id, "The study has been erased.")
 
 
+def every(connection: Connection) -> list[Study]:
+    rows = connection.execute(select(studies.c.id, studies.c.revision).order_by(studies.c.name)).all()
+    return [at_revision(connection, *row) for row in rows]
+
+
+def is_current(connection: Connection, study: Study) -> bool:
+    """Whether the study has been neither changed nor erased since it was loaded."""
+    revision = connection.execute(select(studies.c.revision).filter_by(id=study.id)).scalar()
+    return _loaded.get(study.id) == (revision, study)
+
+
 def at_revision(connection: Connection, study_id: int, revision: str) -> Study:
     """The study, parsed only when it has changed."""
     loaded = _loaded.get(study_id)

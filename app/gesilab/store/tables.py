@@ -241,6 +241,27 @@ jobs = Table(
     sqlite_autoincrement=True,
 )
 
+released_recordings = Table(  # those that may have become unused: see `services.collector`
+    "released_recordings",
+    metadata,
+    Column("key", Text, primary_key=True),
+)
+
+unfinished_erasures = Table(  # those that may have left bytes in the database's files
+    "unfinished_erasures",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("erased_at", Double),
+    sqlite_autoincrement=True,
+)
+
+installation = Table(  # one row: see `store.pairing`
+    "installation",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("is_paired", Boolean),
+)
+
 workers = Table(
     "workers",
     metadata,

@@ -1,6 +1,7 @@
 """Creating a study, copying one, and changing its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +14,9 @@ from gesilab.design.study import Study
 from gesilab.design.words import sheets
 from gesilab.errors import Conflict, Refusal
 from gesilab.scoring.words import fold
-from gesilab.services import erasure, offload, studies
+from gesilab.services import collector, offload, studies
 from gesilab.services.authoring import bundles, drafts, previews
 from gesilab.services.authoring.inputs import external, materials
-from gesilab.services.authoring.inputs.intake import keeping
 from gesilab.services.authoring.inputs.materials import Prepared
 from gesilab.services.jobs import queue, scheduling
 from gesilab.services.results import cohorts
@@ -31,7 +31,7 @@ def create_from_folder(store: Store, settings: StudySettings, folder: Path, stat
     _require_known_studies(store, settings)
     with drafts.scratch(store) as scratch:
         prepared = materials.prepare(settings, folder, scratch)
-        with keeping(store, prepared.files):
+        with collector.keeping(store, prepared.materials, prepared.files):
             return studies.add(store, settings, prepared.materials, state)
 
 
@@ -40,10 +40,14 @@ def create(store: Store, settings: StudySettings, uploads: Uploads, original: St
     studies.require_free_name(store, settings.name)
     _require_known_studies(store, settings)
     if original and not uploads and not changes.alters_sounds(original.settings, settings):
-        return studies.add(store, settings, original.materials, "paused")
-    with drafts.scratch(store) as scratch:
+        with _reading_recordings(store, original):
+            return studies.add(store, settings, original.materials, "paused")
+    with (
+        _reading_recordings(store, original) if original else nullcontext(),
+        drafts.scratch(store) as scratch,
+    ):
         settings, prepared = _prepare(store, settings, uploads, original, scratch)
-        with keeping(store, prepared.files):
+        with collector.keeping(store, prepared.materials, prepared.files):
             return studies.add(store, settings, prepared.materials, "paused")
 
 
@@ -59,11 +63,13 @@ def revise(store: Store, study: Study, settings: StudySettings, uploads: Uploads
         return
     with store.database.reading() as connection:
         _require_unstarted(connection, study, changes.locked_changes(study.settings, settings) or ["speech"])
-    with drafts.scratch(store) as scratch:
+    with _reading_recordings(store, study), drafts.scratch(store) as scratch:
         settings, prepared = _prepare(store, settings, uploads, study, scratch)
-        with keeping(store, prepared.files), store.database.writing() as connection:
+        with (
+            collector.keeping(store, prepared.materials, prepared.files),
+            store.database.writing() as connection,
+        ):
             _replace(connection, _unchanged(connection, study), Study(study.id, settings, prepared.materials))
-    erasure.release_recordings(store, study)
 
 
 def add_results(store: Store, study: Study, condition: str, source: Path, name: str) -> None:
@@ -75,15 +81,15 @@ def add_results(store: Store, study: Study, condition: str, source: Path, name: 
     with store.database.reading() as connection:
         _require_unstarted(connection, study, [condition])
     with drafts.scratch(store) as scratch:
-        made, files = offload.call(
-            materials.prepare_results, store.settings, study, condition, source, name, scratch
-        )
-        with keeping(store, files), store.database.writing() as connection:
+        with _reading_recordings(store, study):
+            made, files = offload.call(
+                materials.prepare_results, store.settings, study, condition, source, name, scratch
+            )
+        with collector.keeping(store, made, files), store.database.writing() as connection:
             now = _unchanged(connection, study)
             added = {"external": now.materials.external | {condition: made.external[condition]}}
             updated = now.materials.model_copy(update=added | {"remarks": made.remarks})
             _replace(connection, now, replace(now, materials=updated))
-    erasure.release_recordings(store, study)
 
 
 def has_started(store: Store, study: Study) -> bool:
@@ -122,6 +128,15 @@ def _unchanged(connection: Connection, study: Study) -> Study:
     return now
 
 
+@contextmanager
+def _reading_recordings(store: Store, study: Study) -> Iterator[None]:
+    """The study's recordings stay for the block, even if someone changes or erases the study meanwhile."""
+    with collector.paused(store):
+        with store.database.writing() as connection:
+            _unchanged(connection, study)
+        yield
+
+
 def _recordings(study: Study) -> tuple[object, ...]:
     return (
         [word.recording for word in study.materials.words],
@@ -139,6 +154,7 @@ def _replace(connection: Connection, old: Study, new: Study) -> None:
     if sounds_differ or changes.alters_steps(old.settings, new.settings):
         previews.erase_stand_ins(connection, old)
     if sounds_differ:
+        collector.release(connection, old.materials.recordings)
         kinds = [kind.name for kind in (*queue.RENDERING, *queue.MEASURING)]
         connection.execute(
             delete(tables.jobs).filter_by(study_id=old.id).where(tables.jobs.c.kind.in_(kinds))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from gesilab.auditory.metrics import METRICS
 from gesilab.design.measures import Gesi, OtherMetric, other_metrics
 from gesilab.design.study import Study
-from gesilab.services import rendering, studies
+from gesilab.services import collector, rendering, studies
 from gesilab.services.jobs import queue, scheduling
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.measuring import measure_word
@@ -64,6 +64,8 @@ def run(store: Store, job: Record) -> None:
         try:
             _RUNNERS[kind](store, study, job.subject)
         finally:  # also after a failure, which leaves the jobs before it to be used
+            if kind in (*queue.RENDERING, *queue.MEASURING):
+                collector.release_if_outdated(store, study)
             if kind in queue.MEASURING:
                 with store.database.writing() as connection:
                     scheduling.refit_after_last(connection, study, kind)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gesilab.errors import Problems
 from gesilab.services.authoring.inputs.file_index import FileIndex
-from gesilab.store.store import Store, recording_key
+from gesilab.store.store import recording_key
 
 
 @dataclass
@@ -50,22 +50,6 @@ class Intake:
 
 
 def key_of(path: Path) -> str:
-    """The key that `Store.add_recording` gives this file."""
+    """The key that this file has in the store."""
     with path.open("rb") as file:
         return recording_key(file)
-
-
-@contextmanager
-def keeping(store: Store, files: dict[str, Path]) -> Iterator[None]:
-    """Put recordings in the store, and take the new ones out again if the block fails."""
-    new = [key for key in files if not store.recordings.path(key).exists()]
-    try:
-        for key in new:
-            if (stored := store.add_recording(files[key].read_bytes())) != key:
-                new.append(stored)
-                raise Problems([f"{files[key].name} changed while it was being read."])
-        yield
-    except BaseException:
-        for key in new:
-            store.recordings.delete(key)
-        raise

@@ -1,6 +1,5 @@
 """Gathering the recordings that a study's settings name, and finding all that is wrong with them."""
 
-import tempfile
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from gesilab.errors import Problems
 from gesilab.services import rendering
 from gesilab.services.authoring.inputs import external, maskers, words
 from gesilab.services.authoring.inputs.file_index import FileIndex
-from gesilab.services.authoring.inputs.intake import Intake, keeping
+from gesilab.services.authoring.inputs.intake import Intake
 from gesilab.settings import Settings
 from gesilab.sound import mixing
 from gesilab.sound.levels import RATE_HZ, SPEECH_DB, Samples, gain, level_db_spl
@@ -27,14 +26,6 @@ _NEAR_CLIPPING = 0.7  # WHIS lowers levels, but its filters can raise a peak
 class Prepared(NamedTuple):
     materials: Materials
     files: dict[str, Path]  # the recordings to keep, by key
-
-
-def gather(store: Store, settings: StudySettings, folder: Path) -> Materials:
-    """`prepare`, and keep the recordings in the store."""
-    with tempfile.TemporaryDirectory() as scratch:
-        prepared = prepare(settings, folder, Path(scratch))
-        with keeping(store, prepared.files):
-            return prepared.materials
 
 
 def prepare(settings: StudySettings, folder: Path, scratch: Path) -> Prepared:
