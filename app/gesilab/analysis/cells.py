@@ -1,4 +1,8 @@
-"""A cohort's finishers as arrays. Cells are shaped listeners × conditions × SNRs, and NaN is missing."""
+"""The results of a group of listeners, as arrays with one entry for each cell.
+
+A cell is one listener in one condition at one SNR, so most arrays are shaped listeners × conditions × SNRs.
+NaN marks a missing value.
+"""
 
 import io
 from dataclasses import dataclass, field, replace
@@ -49,25 +53,27 @@ class Cells:
 
     @property
     def observed_pct(self) -> Floats:
+        """The percentage of words right in each cell."""
         return np.asarray(100 * self.n_correct / np.where(self.n_trials, self.n_trials, np.nan))
 
     @property
     def pooled_pct(self) -> Floats:
-        """Conditions × SNRs, over all listeners."""
+        """The percentage right in each condition at each SNR, with all listeners' words pooled."""
         n_trials = self.n_trials.sum(axis=0)
         return np.asarray(100 * self.n_correct.sum(axis=0) / np.where(n_trials, n_trials, np.nan))
 
     def pooled_prediction_pct(self, predicted_pct: Floats) -> Floats:
-        """The group's prediction, in which listeners weigh as they do in `pooled_pct`."""
+        """The group's prediction: the listeners' predictions, weighted by their words as in `pooled_pct`."""
         weights = np.where(np.isnan(predicted_pct), 0, self.n_trials)
         total = weights.sum(axis=0)
         return np.asarray(np.nansum(predicted_pct * weights, axis=0) / np.where(total, total, np.nan))
 
     def counted(self, setting: Setting = "all") -> Mask:
-        """The included listeners of a setting."""
+        """Which listeners count in the results of a setting, because they are in it and are not excluded."""
         return np.asarray(self.included & ((self.settings == setting) | (setting == "all")))
 
     def of(self, listeners: Mask) -> Self:
+        """The cells of the chosen listeners only."""
         chosen: dict[str, Any] = {
             name: {key: each[listeners] for key, each in value.items()}
             if name in _BY_METRIC

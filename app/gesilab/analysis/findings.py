@@ -63,12 +63,15 @@ class View:
 
 @dataclass(frozen=True)
 class Findings:
-    """
+    """Everything that is reported about a cohort as a whole.
+
     Attributes:
-        measures: By metric, the name of what was measured. A sigmoid holds only for the same one.
-        calibrations: By prediction, the sigmoid that it used.
-        own_calibrations: The same as fitted on this study, for others to take.
-        one_rho: The included listeners' mean ρ.
+        measures: By metric, the name of what was measured. Another study can borrow a sigmoid only if it
+            measures the same thing.
+        calibrations: By prediction, the sigmoid that was used, whether fitted here or borrowed.
+        own_calibrations: The sigmoids as fitted on this study, which other studies can borrow.
+        one_rho: The mean ρ of the included listeners.
+        views: The results for all listeners, and for each setting if the study has both.
     """
 
     n_finishers: int
@@ -92,6 +95,7 @@ _ADAPTER = TypeAdapter(Findings)
 
 
 def condition_srts(cells: Cells) -> list[ConditionSrt]:
+    """Each condition's group SRT, with the mean and SD of the listeners' own SRTs."""
     groups = group_srts(cells.snrs_db, cells.n_correct, cells.n_trials)
     found = []
     for index, group in enumerate(groups):
@@ -104,6 +108,7 @@ def condition_srts(cells: Cells) -> list[ConditionSrt]:
 
 
 def contrasts(cells: Cells) -> list[Contrast]:
+    """The differences between the conditions' group SRTs: every pair, or each against the first if many."""
     names = cells.conditions.tolist()
     return [
         Contrast(
@@ -117,6 +122,7 @@ def contrasts(cells: Cells) -> list[Contrast]:
 
 
 def pip_trend(cells: Cells) -> PipTrend | None:
+    """The line through listeners' mean SRTs against their pip counts. None if no correlation is defined."""
     complete = cells.of(np.isfinite(cells.srt_db.mean(axis=1)))
     mean_db, count = complete.srt_db.mean(axis=1), len(complete)
     if (r := correlation(complete.pip_mean, mean_db)) is None:

@@ -1,4 +1,4 @@
-"""What to expect of a study before anyone has taken it."""
+"""What to expect of a study before anyone has taken it: its duration, its precision and its size on disk."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -60,6 +60,7 @@ _WORD_S = 5
 
 
 def expected_minutes(settings: StudySettings) -> int:
+    """How long the study takes a listener, from an allowance for each step and not from measurements."""
     seconds = (
         _READING_S
         + _HEADPHONE_CHECK_S * (settings.screening.headphones != "off")

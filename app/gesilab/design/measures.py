@@ -1,4 +1,4 @@
-"""What is measured on a stimulus. Each value is stored under its sound's key and its measure's name."""
+"""The indices that can be measured on a stimulus. Each is stored by its sound and its name."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -12,6 +12,8 @@ _LEVEL_MATTERS = ("haspi_v1", "haspi_v2")
 
 @dataclass(frozen=True)
 class Gesi:
+    """GESI in one version and at one speech level. `route` puts a hearing loss in the sound or the ear."""
+
     version: Literal["2023", "2025"]
     speech_db_spl: float = SPEECH_DB_SPL
     route: Literal["whis", "impaired_ear"] = "whis"
@@ -27,7 +29,7 @@ class Gesi:
 
 @dataclass(frozen=True)
 class OtherMetric:
-    """Stored as its features in float64. A missing value has none."""
+    """Another metric than GESI. Its features are stored as float64, and a missing value as no bytes."""
 
     metric: str
     speech_db_spl: float = SPEECH_DB_SPL
@@ -42,9 +44,10 @@ class OtherMetric:
 
 
 def other_metrics(study: Study) -> list[str]:
+    """The metrics that the study compares GESI with."""
     return [metric for metric in METRICS if metric in study.settings.analysis.metrics]
 
 
 def names(study: Study) -> dict[str, str]:
-    """By metric, at the presumed level."""
+    """By metric, the name of the study's measure at the level that is presumed for remote listeners."""
     return {"gesi": Gesi.of(study).name} | {each: OtherMetric(each).name for each in other_metrics(study)}

@@ -1,4 +1,4 @@
-"""CSV that opens right in spreadsheets, pandas and R."""
+"""Writing CSV that spreadsheets, pandas and R all read correctly."""
 
 import csv
 import io
@@ -28,7 +28,7 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
 
 
 def csv_file(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """The same as UTF-8, after a byte order mark."""
+    """Yield the table as the bytes of a UTF-8 file with a byte order mark."""
     for number, chunk in enumerate(csv_chunks(header, rows)):
         yield (chunk if number else BOM + chunk).encode()
 

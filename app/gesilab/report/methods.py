@@ -13,7 +13,7 @@ from gesilab.sound.pips import PIP_COUNT, PIP_FREQUENCIES_HZ, PIP_STEP_DB
 
 
 def methods(study: Study, findings: Findings, cohort: str, laboratory: bool) -> str:
-    """`laboratory` says whether any listener's level was calibrated."""
+    """Write the paragraph. `laboratory` says whether any listener's level was calibrated with a meter."""
     settings = study.settings
     parts = [_stimuli(settings), _screening(settings), _srts(findings)]
     if findings.views:
@@ -114,7 +114,7 @@ def _prediction(study: Study, findings: Findings, laboratory: bool) -> str:
 
 
 def _t_tests(findings: Findings) -> list[str]:
-    """A sentence, if any metric was tested."""
+    """A sentence on the t-tests, or none if no metric was tested."""
     tested = {METRIC_LABELS[metric]: None for view in findings.views.values() for metric in view.t_tests}
     if not tested:
         return []

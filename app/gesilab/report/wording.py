@@ -1,4 +1,4 @@
-"""What pages, reports and figures call things."""
+"""The names of metrics and figures, and the way that numbers and lists are written for readers."""
 
 from gesilab.analysis.findings import ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO, ONE_RHO, Findings
 from gesilab.auditory.metrics import METRICS
@@ -25,7 +25,7 @@ FIGURE_TITLES = {
 
 
 def number(value: float | None, decimals: int = 1) -> str:
-    """With a true minus sign, and a dash for none."""
+    """Write a number with a true minus sign. None is written as a dash."""
     return "–" if value is None else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
@@ -34,15 +34,17 @@ def p_value(p: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Write a count with its noun, such as "1 word" or "2,000 words"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: list[str], conjunction: str = "and") -> str:
+    """Join items as in a sentence: "a, b and c"."""
     return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def figure_names(findings: Findings) -> list[str]:
-    """The figures that have something to show."""
+    """The names of the figures that can be drawn from these findings."""
     if not findings.views:
         return []
     metrics = [metric for metric in findings.measures if findings.calibrations[metric].weights]

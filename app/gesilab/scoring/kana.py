@@ -1,4 +1,4 @@
-"""Kana spelled by sound, and its morae."""
+"""Japanese kana, rewritten so that spellings that sound alike are equal, and split into morae."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""How well predictions meet the answers. Errors are RMS over listeners' cells, in percentage points."""
+"""How far predictions lie from what listeners did. Errors are RMS over cells, in percentage points."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _FEWEST_POINTS = 3
 
 @dataclass(frozen=True)
 class Errors:
-    """None stands where there are no such cells."""
+    """The errors of one prediction. An error is None if there are no cells of its kind."""
 
     by_condition: list[float | None]
     overall: float | None
@@ -27,7 +27,7 @@ class Errors:
 
 @dataclass(frozen=True)
 class TTest:
-    """On per-listener RMS errors. A negative difference favours GESI."""
+    """A paired t-test of two metrics' per-listener RMS errors. A negative difference favours GESI."""
 
     difference: float
     t: float
@@ -37,6 +37,7 @@ class TTest:
 
 
 def errors(cells: Cells, predicted_pct: Floats, fitted: Mask, left_out_pct: Floats) -> Errors:
+    """The errors of a prediction. `fitted` marks the cells that its sigmoid was fitted on."""
     observed_pct = cells.observed_pct
     error = predicted_pct - observed_pct
     return Errors(
@@ -51,7 +52,10 @@ def errors(cells: Cells, predicted_pct: Floats, fitted: Mask, left_out_pct: Floa
 
 
 def binomial_errors(cells: Cells) -> list[float | None]:
-    """What a perfect prediction would miss by in each condition, then in all. It takes two words a cell."""
+    """The error that even a perfect prediction would have, because a cell holds only a few words.
+
+    The list has one value for each condition, and then one for all. Cells of one word are left out.
+    """
     observed_pct = cells.observed_pct
     noise = np.sqrt(
         observed_pct * (100 - observed_pct) / np.where(cells.n_trials > 1, cells.n_trials - 1, np.nan)
@@ -60,7 +64,10 @@ def binomial_errors(cells: Cells) -> list[float | None]:
 
 
 def t_tests(observed_pct: Floats, gesi_pct: Floats, others_pct: Mapping[str, Floats]) -> dict[str, TTest]:
-    """Two-sided and paired, on the cells that both metrics predict, with Holm's correction over metrics."""
+    """Test GESI against each other metric, on the cells that both predict.
+
+    The tests are two-sided and paired by listener, with Holm's correction for the number of metrics.
+    """
     tests = {}
     for metric, other_pct in others_pct.items():
         squares = np.square(np.stack([gesi_pct, other_pct]) - observed_pct)
@@ -83,16 +90,18 @@ def t_tests(observed_pct: Floats, gesi_pct: Floats, others_pct: Mapping[str, Flo
 
 
 def p_value(t: float, degrees_of_freedom: int) -> float:
+    """The two-sided p-value of Student's t."""
     return float(2 * stdtr(degrees_of_freedom, -abs(t)))
 
 
 def rms(values: Floats) -> float | None:
+    """The root mean square of the finite values, or None if there are none."""
     known = values[np.isfinite(values)]
     return float(np.sqrt(np.mean(np.square(known)))) if known.size else None
 
 
 def correlation(x: Floats, y: Floats) -> float | None:
-    """Pearson's, over the points that have both."""
+    """Pearson's correlation over the points where both are finite. None for too few, or for a constant."""
     both = np.isfinite(x) & np.isfinite(y)
     if both.sum() < _FEWEST_POINTS or min(np.ptp(x[both]), np.ptp(y[both])) < 1e-9:
         return None

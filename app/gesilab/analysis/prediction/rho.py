@@ -1,4 +1,8 @@
-"""GESI's ρ: the line that gives it from the tone pips, and d as a function of it."""
+"""GESI's parameter ρ, which says how much a drop in level matters to a listener.
+
+A listener's ρ follows from their pip count by a straight line. GESI's index d depends on ρ, so it is kept as
+a short series that can be evaluated at any ρ without analysing the sound again.
+"""
 
 from typing import NamedTuple
 
@@ -19,6 +23,8 @@ _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, TERMS - 1))
 
 
 class RhoLine(NamedTuple):
+    """ρ = at_15_pips + per_pip × (15 − the mean pip count), kept within 0 to 1."""
+
     at_15_pips: float
     per_pip: float
 
@@ -28,9 +34,10 @@ class RhoLine(NamedTuple):
 
 
 def series_of(result: GesiResult) -> Floats:
+    """The coefficients of the Chebyshev series that gives this result's d at any ρ from 0 to 1."""
     return np.asarray(_TO_SERIES @ result.curve((_NODES + 1) / 2))
 
 
 def d_at(series: Floats, rho: ArrayLike) -> Floats:
-    """d from series along the last axis, at one ρ or at one for each."""
+    """Evaluate series, whose terms lie along the last axis, at one ρ for all or at one ρ for each."""
     return np.asarray(chebyshev.chebval(2 * np.asarray(rho) - 1, np.moveaxis(series, -1, 0), tensor=False))

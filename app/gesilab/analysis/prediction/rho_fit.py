@@ -1,4 +1,4 @@
-"""GESI's d in every cell at any line from tone pips to ρ, and the line that fits best."""
+"""Fitting the line from a listener's pip count to their ρ."""
 
 from dataclasses import dataclass
 
@@ -31,7 +31,7 @@ class GesiCells:
     series: Floats
 
     def d(self, line: RhoLine) -> Floats:
-        """With a last axis of one feature."""
+        """GESI's d in each cell under this line, with a last axis of length 1 as the sigmoid expects."""
         size = int(np.prod(self.shape))
         total = np.bincount(self.cell, d_at(self.series, line.at(self.pip_mean)), minlength=size)
         return np.where(np.bincount(self.cell, minlength=size), total, np.nan).reshape(*self.shape, 1)
@@ -39,7 +39,10 @@ class GesiCells:
 
 @dataclass(frozen=True)
 class FittedLine:
-    """The errors are cross-validated over listeners, with the sigmoid fitted on all conditions."""
+    """The best line, its error, and the error of the line in the study's settings.
+
+    Both errors are cross-validated over listeners, with the sigmoid fitted on all conditions.
+    """
 
     at_15_pips: float
     per_pip: float
@@ -48,7 +51,7 @@ class FittedLine:
 
 
 def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLine | None:
-    """Fit the line and the sigmoid together. None if listeners are too few, or all heard as many pips."""
+    """Fit the line and the sigmoid together. None if listeners are too few, or their pip counts all equal."""
     observed_pct, settings_d = cells.observed_pct, gesi.d(settings_line)
     usable = cells.included[:, None, None] & np.isfinite(settings_d[..., 0] + observed_pct)
     listeners = usable.any(axis=(1, 2))

@@ -14,12 +14,12 @@ _MOST_EXACT_REFITS = 30
 
 
 def percent(weights: ArrayLike, features: Floats) -> Floats:
-    """Weights may have leading axes, which broadcast against those of the features."""
+    """Predicted word correct. Several sets of weights may be given, which broadcast against the features."""
     return np.asarray(100 * expit(-(_with_bias(features) * np.asarray(weights)).sum(axis=-1)))
 
 
 def fit(features: Floats, observed_pct: Floats, start: Floats | None = None) -> Floats:
-    """The weights, from at least as many points."""
+    """The least-squares weights for these points. There must be at least as many points as weights."""
     design = _with_bias(features)
     if start is None:
         start = np.asarray(np.linalg.lstsq(design, -logit(np.clip(observed_pct / 100, 0.05, 0.95)))[0])
@@ -38,9 +38,9 @@ def fit(features: Floats, observed_pct: Floats, start: Floats | None = None) -> 
 def fits_without_each(
     weights: Floats, features: Floats, observed_pct: Floats, listener: NDArray[np.intp], n_listeners: int
 ) -> Floats:
-    """For each listener, the weights that the others' points give. `weights` is the fit to all points.
+    """For each listener, the weights fitted without their points. `weights` is the fit to all points.
 
-    In a crowd, one listener moves the fit so little that a single Newton step from `weights` finds it.
+    With many listeners, leaving one out moves the fit so little that a single Newton step finds it.
     """
     without = np.tile(weights, (n_listeners, 1))
     present = np.unique(listener)

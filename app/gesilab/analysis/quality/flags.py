@@ -1,4 +1,4 @@
-"""Flags: remarks on a finished run. None of them excludes anyone unless the study's rules name it."""
+"""Flags mark listeners whose data may be doubtful. A flag excludes them only if the study says so."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ class Flag(NamedTuple):
 
 
 def sitting_flags(sittings: Mapping[int, Sitting], fewest_pips: float, most_pips: float) -> Iterator[Flag]:
-    """Only the sittings in which words were heard count."""
+    """Flags on the tone pips and the headphone check, in the sittings in which words were heard."""
     used = {number: sitting for number, sitting in sittings.items() if sitting.n_words}
     for number, sitting in used.items():
         where = f" (sitting {number})" if len(sittings) > 1 else ""
@@ -49,12 +49,13 @@ def sitting_flags(sittings: Mapping[int, Sitting], fewest_pips: float, most_pips
 
 
 def practice_flags(right: Sequence[bool]) -> Iterator[Flag]:
+    """A flag if fewer than half the practice words were right."""
     if 2 * sum(right) < len(right):
         yield Flag("poor_practice", f"Only {sum(right)} of {len(right)} practice words were right.")
 
 
 def word_flags(words: Sequence[Response], language: str, noise_before_s: float) -> Iterator[Flag]:
-    """Each needs more than a tenth of the words, and more than five."""
+    """Flags on the test words. One is raised if it applies to over a tenth of them, and to over five."""
     fast_ms = 1000 * (noise_before_s + _FAST_S)
     counts: dict[FlagName, tuple[int, str]] = {
         "repeated_answers": (

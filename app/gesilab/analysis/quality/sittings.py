@@ -1,4 +1,8 @@
-"""What a listener's answers say about each sitting: its tone pips, checks and level."""
+"""A listener's stored answers, grouped by sitting.
+
+A sitting is an unbroken stretch of listening in one browser. Each has its own volume setting, headphone check
+and tone pips.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -34,12 +38,12 @@ class Response(NamedTuple):
 
     @property
     def pips(self) -> int:
-        """The count that is used: there are no more pips to hear than 15."""
+        """The pip count as it is used. A count above the number of pips that were played is capped."""
         return min(int(self.value), PIP_COUNT)
 
     @property
     def heard_once(self) -> bool:
-        """A word that was played twice is left out of fits."""
+        """Whether the sound was played only once. A word that was played again is left out of fits."""
         return self.plays <= 1
 
 
@@ -54,10 +58,11 @@ class Sitting:
 
     @property
     def pip_mean(self) -> float | None:
-        """N̄pip, once all eight counts are given."""
+        """The mean of the eight opening pip counts (the paper's N̄pip), or None until all are given."""
         return fmean(each.pips for each in self.opening) if len(self.opening) == _OPENING_COUNTS else None
 
     def direction_mean(self, ascending: bool) -> float | None:
+        """The mean of the ascending or of the descending counts, or None until all four are given."""
         counts = [each.pips for each in self.opening if each.ascending == ascending]
         return fmean(counts) if len(counts) == _OPENING_COUNTS // 2 else None
 
@@ -82,6 +87,7 @@ def analysed_level(calibrated_db_spl: float | None) -> int:
 
 
 def read_sittings(responses: Iterable[Response]) -> dict[int, Sitting]:
+    """Group one listener's answers by the number of their sitting."""
     sittings: dict[int, Sitting] = {}
     for response in responses:
         sitting = sittings.get(response.sitting) or sittings.setdefault(response.sitting, Sitting())

@@ -1,4 +1,8 @@
-"""Who hears which word in which cell, and in what order."""
+"""The fixed procedure: every listener hears every condition at every SNR, and no word twice.
+
+The words are split into as many groups as there are pairs of a condition and an SNR. A listener's slot
+decides which group is heard in which pair, so that over all the slots every word is heard in every pair.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,10 +19,10 @@ class Trial(NamedTuple):
 
 @lru_cache(maxsize=512)
 def blocks(study: Study, slot: int) -> list[list[Trial]]:
-    """One row of the Latin square: each slot moves every group of words on by one cell.
+    """The blocks of test words that a listener in this slot hears, in order.
 
-    A block is in one condition, with each SNR equally often. Each round of blocks holds every condition
-    once, in a Williams order.
+    Each slot shifts every group of words to the next cell. A block is in one condition and holds each SNR
+    equally often. Each round of blocks holds every condition once, in a Williams order.
     """
     settings, design = study.settings, study.settings.design
     words = {}
@@ -41,14 +45,17 @@ def blocks(study: Study, slot: int) -> list[list[Trial]]:
 
 
 def williams_orders(count: int) -> list[list[int]]:
-    """Orders in which each item follows each other one equally often. An odd count needs their mirrors."""
+    """Orders of `count` items in which each item directly follows every other equally often.
+
+    An odd count needs twice as many orders: each one, and its reverse.
+    """
     zigzag = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(count)]
     orders = [[(item + shift) % count for item in zigzag] for shift in range(count)]
     return orders + [order[::-1] for order in orders] if count % 2 else orders
 
 
 def practice(study: Study) -> list[Trial]:
-    """The practice words: the same for everyone, through all conditions in turn, at the best SNR."""
+    """The practice trials. Everyone hears the same ones, at the highest SNR, in each condition in turn."""
     conditions, best_db = study.settings.conditions, max(study.settings.design.snrs_db)
     return [
         Trial(word, conditions[number % len(conditions)].name, best_db)
@@ -57,7 +64,7 @@ def practice(study: Study) -> list[Trial]:
 
 
 def trials_of_word(study: Study, word: int) -> list[Trial]:
-    """Every form in which some listener hears this word."""
+    """Every condition and SNR in which any listener can hear this word."""
     if word in study.practice_words:
         return [trial for trial in practice(study) if trial.word == word]
     return [

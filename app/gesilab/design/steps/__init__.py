@@ -1,1 +1,1 @@
-"""What a listener is asked, in what order, and what they may answer."""
+"""The steps that a listener goes through: what they are asked, in what order, and what they may answer."""

@@ -49,9 +49,10 @@ class Path(NamedTuple):
     main: int  # the first step after the set-up
 
     def ahead(self, start: int, reached: int) -> Iterator[int]:
-        """Indices from `start` on, for someone who has done the main part up to `reached`.
+        """The indices of the steps still to come, from `start` on.
 
-        Whoever comes back in the middle of a block hears its leading sentence again first.
+        `reached` is how far the listener has come in the main part, in any sitting. Someone who returns in
+        the middle of a block first hears its leading sentence again.
         """
         yield from range(start, self.main)
         if start <= self.main < reached < len(self.steps):
@@ -63,7 +64,7 @@ class Path(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def listener_path(study: Study, seed: int, slot: int, laboratory: bool) -> Path:
-    """`seed` is the listener's own secret: it hides the headphone targets and the catch sequence."""
+    """All of one listener's steps. Their secret `seed` decides the headphone targets and the catch pips."""
     first = Step("calibration", Calibration()) if laboratory else Step("volume", recipes.volume(study))
     gates = [first, *(_headphone_check(seed) if study.settings.screening.headphones != "off" else ())]
     setup = [*gates, *_pips(seed)]

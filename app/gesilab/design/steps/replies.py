@@ -24,7 +24,7 @@ class Message(BaseModel):
 
 
 class Opening(Message):
-    """A page announces itself, and becomes the only one that may answer."""
+    """What a listening page sends when it opens. From then on, only that page may answer."""
 
     tab: Secret
     device: Secret
@@ -43,6 +43,7 @@ class Reply(Message):
 
 
 def require_valid(step: Step, reply: Reply, language: str) -> None:
+    """Refuse an answer that is not of the kind that the step asks for."""
     value = reply.value
     if step.sound is not None and not reply.plays:
         raise Refusal("This step's sound must be played before it is answered.")
@@ -68,6 +69,7 @@ def require_valid(step: Step, reply: Reply, language: str) -> None:
 
 
 def what_was_heard(step: Step) -> dict[str, object]:
+    """The columns of the table of responses that describe this step's sound."""
     match step.sound:
         case Pips(frequency_hz, ascending):
             return {"frequency_hz": frequency_hz, "ascending": ascending}

@@ -1,4 +1,4 @@
-"""The figures of an analysis, each with its data. Several panels put several studies side by side."""
+"""The figures of an analysis, each with the data that it shows. A figure has one panel for each study."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,10 @@ __all__ = ["Drawing", "Format", "Panel", "draw"]
 
 
 def draw(name: str, panels: Sequence[Panel]) -> Drawing:
-    """`name` is a key of `wording.FIGURE_TITLES`, or `listener-PSEUDONYM`. KeyError if there is none such."""
+    """Draw a figure by its name: a key of `wording.FIGURE_TITLES`, or `listener-PSEUDONYM`.
+
+    Any other name raises KeyError.
+    """
     with matplotlib.rc_context(STYLE):
         match name.split("-", 1):
             case ["curves"]:

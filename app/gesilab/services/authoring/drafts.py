@@ -1,4 +1,4 @@
-"""The files uploaded with a study's form. They outlast a refusal, so that nobody uploads them twice."""
+"""The files uploaded with a study's form. They are kept if the form is refused, so none is uploaded twice."""
 
 import re
 import secrets
@@ -56,13 +56,13 @@ def save(content: BinaryIO, path: Path) -> None:
 
 @contextmanager
 def scratch(store: Store) -> Iterator[Path]:
-    """A folder for the block's length, on the data's disk."""
+    """A temporary folder on the same disk as the data, which is deleted when the block ends."""
     with tempfile.TemporaryDirectory(dir=_uploads(store)) as folder:
         yield Path(folder).absolute()
 
 
 def _uploads(store: Store) -> Path:
-    """The folder of drafts and scratch folders, less those that have been abandoned."""
+    """The folder that holds drafts and temporary folders. Abandoned ones are deleted on the way."""
     folder = (store.settings.data / "uploads").absolute()
     folder.mkdir(exist_ok=True)
     for each in folder.iterdir():

@@ -1,4 +1,4 @@
-"""Walking through a study as a listener. A walk-through is never data, and is erased when it is over."""
+"""Walk-throughs let an experimenter try a study as a listener. They are erased afterwards."""
 
 import time
 
@@ -42,7 +42,7 @@ def erase_spent(store: Store) -> None:
 
 
 def erase_stand_ins(connection: Connection, study: Study) -> None:
-    """Walk-throughs and simulated listeners do not outlive the design that they went through."""
+    """Erase the study's walk-throughs and simulated listeners, because its design has changed."""
     _erase(connection, (listeners.c.study_id == study.id) & (listeners.c.cohort != "real"))
 
 

@@ -72,7 +72,7 @@ def cell_indices(store: Store, study: Study) -> CellIndices:
 
 
 def holdup(store: Store, study: Study) -> str | None:
-    """Why work that is waiting does not get done, such as a full disk."""
+    """Why the study's waiting jobs are not getting done, such as a full disk. None if nothing is wrong."""
     waiting = select(tables.jobs.c.error).filter_by(study_id=study.id, state="pending")
     with store.database.reading() as connection:
         if not queue.live_workers(connection):

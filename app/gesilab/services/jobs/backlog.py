@@ -24,7 +24,7 @@ class Progress(TypedDict):
 
 
 def count_pending(store: Store, study: Study, kinds: Iterable[Kind] = Kind) -> int:
-    """The study's jobs that are waiting or running."""
+    """How many of the study's jobs of these kinds are waiting or running."""
     with store.database.reading() as connection:
         return connection.execute(select(func.count()).where(jobs_of(study, kinds))).scalar_one()
 
@@ -46,7 +46,7 @@ def progress(store: Store, study: Study) -> Progress:
 
 
 def failures(store: Store, study: Study, kinds: Iterable[Kind] = Kind) -> list[str]:
-    """The distinct errors of the study's jobs that have stopped."""
+    """A few distinct errors of the study's jobs that have failed for good."""
     stopped = select(tables.jobs.c.error).where(jobs_of(study, kinds, "failed")).distinct().limit(5)
     with store.database.reading() as connection:
         return list(connection.execute(stopped).scalars())

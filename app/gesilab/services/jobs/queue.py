@@ -56,7 +56,7 @@ def request(connection: Connection, study_id: int, kind: Kind, subjects: Iterabl
 
 
 def reopen(connection: Connection, study_id: int, kind: Kind, subject: object) -> bool:
-    """Run a finished job again, because what it made is gone. False if it has failed, and stays stopped."""
+    """Run a finished job again, because the file that it made is gone. False if it has failed for good."""
     this = (jobs.c.study_id == study_id) & (jobs.c.kind == kind.name) & (jobs.c.subject == str(subject))
     _change(connection, update(jobs).where(this, jobs.c.state == "done").values(state="pending", attempts=0))
     return connection.execute(select(jobs.c.state).where(this)).scalar() != "failed"
@@ -107,7 +107,10 @@ def finish(store: Store, job: Record) -> None:
 
 
 def fail(store: Store, job: Record, error: Exception) -> None:
-    """Try again after a pause, a few times. A full disk or an absent database uses up no attempt."""
+    """Record a claimed job's error. It is tried again after a pause, until it has used up its attempts.
+
+    A full disk or an unreachable database is not the job's fault, so it uses up no attempt.
+    """
     attempts = job.attempts - is_outage(error)
     _settle(
         store,
@@ -120,7 +123,7 @@ def fail(store: Store, job: Record, error: Exception) -> None:
 
 
 def keep_alive(store: Store, worker: str, running: Iterable[int]) -> None:
-    """Show that the worker lives, and extend the leases of the jobs that it is running."""
+    """Record that the worker is alive, and renew the leases of the jobs that it is running."""
     now = time.time()
     with store.database.writing() as connection:
         insert = upsert(connection, workers).values(name=worker, seen_at=now)
@@ -130,7 +133,7 @@ def keep_alive(store: Store, worker: str, running: Iterable[int]) -> None:
 
 
 def leave(store: Store, worker: str) -> None:
-    """Hand back what a stopping worker holds, and forget workers that are long gone."""
+    """Queue again the job of a worker that is stopping, and delete the rows of workers that are long gone."""
     with store.database.writing() as connection:
         held = update(jobs).where(jobs.c.holder == worker)
         _change(connection, held.values(holder=None, not_before=0, attempts=0))

@@ -33,7 +33,7 @@ def _measure(store: Store, study: Study, subject: str) -> None:
 
 
 def _measure_other_metrics(store: Store, study: Study, subject: str) -> None:
-    """HASPI takes many seconds for a word, so the job makes way for more urgent ones and asks to go on."""
+    """Measure for about a second, then ask to be run again. HASPI is slow, and other jobs must not wait."""
     word, level_db_spl = map(int, subject.split("@"))
     metrics = [
         each for each in other_metrics(study) if METRICS[each].available() and word in study.test_words

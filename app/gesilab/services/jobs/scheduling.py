@@ -37,7 +37,7 @@ def request_refit(connection: Connection, study: Study) -> None:
 
 
 def settings_changed(connection: Connection, study: Study) -> None:
-    """After a study is created or revised: have what is missing measured, and everything analysed again."""
+    """After a study is created or changed: measure the sounds that lack an index, and analyse it again."""
     calibrated = select(responses.c.value).join(listeners).distinct()
     calibrated = calibrated.where(
         of_cohort(study, "real"), listeners.c.setting == "laboratory", responses.c.kind == "calibration"
@@ -49,7 +49,7 @@ def settings_changed(connection: Connection, study: Study) -> None:
 
 
 def level_given(connection: Connection, study: Study, calibrated_db_spl: float) -> None:
-    """Have the stimuli measured at a laboratory listener's level while they listen."""
+    """After a laboratory calibration: measure the stimuli at that level while the listener is still busy."""
     level, table = analysed_level(calibrated_db_spl), tables.jobs
     asked = select(table.c.id).filter_by(study_id=study.id, kind=Kind.measure.name, subject=f"0@{level}")
     if level != analysed_level(None) and not connection.execute(asked).first():

@@ -1,1 +1,1 @@
-"""A listener's own use cases, from the study's link to the completion code."""
+"""What a listener does, from opening the study's link to receiving the completion code."""

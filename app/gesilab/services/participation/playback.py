@@ -1,4 +1,4 @@
-"""Handing a listener their next sounds, and hearing back when one would not play."""
+"""Serving a listener's next sounds, and recording the errors of sounds that would not play."""
 
 import time
 
@@ -52,7 +52,7 @@ def report_error(store: Store, token: str, detail: str) -> None:
 
 
 def _have_rendered(store: Store, study: Study, step: Step) -> bool:
-    """The sound's job is still to come, or its file has been lost since. False if the job has failed."""
+    """Make sure that a job will render this step's missing sound. False if that job has failed for good."""
     kind = {"word": queue.Kind.word, "practice": queue.Kind.practice_word}.get(
         step.kind, queue.Kind.common_sounds
     )

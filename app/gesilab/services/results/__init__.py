@@ -1,1 +1,1 @@
-"""Keeping results up to date, freezing them, and piloting with simulated listeners."""
+"""Computing a study's results from its stored answers, keeping them up to date, and freezing them."""

@@ -1,4 +1,4 @@
-"""Asking for results to be brought up to date, and reading each listener's own."""
+"""Cohorts, which keep real and simulated listeners apart, and what an erasure does to their results."""
 
 from collections.abc import Iterable
 from time import time
@@ -39,14 +39,17 @@ def forget_listener(connection: Connection, listener: Record) -> None:
 
 
 def any_erased(connection: Connection, study: Study, listener_ids: Iterable[int]) -> bool:
-    """Ask this before storing what was computed from these listeners. It holds to the transaction's end."""
+    """Whether any of these listeners has been erased. Ask before storing anything computed from them.
+
+    No listener of the study can be erased between this call and the end of the transaction.
+    """
     _hold_erasures(connection, study.id)
     present = connection.execute(select(listeners.c.id).filter_by(study_id=study.id)).scalars()
     return not set(present).issuperset(listener_ids)
 
 
 def finishers(store: Store, study: Study) -> dict[Cohort, list[str]]:
-    """Their pseudonyms by cohort, in the order that they finished."""
+    """By cohort, the pseudonyms of those who have finished, in the order that they did."""
     query = select(listeners.c.cohort, listeners.c.pseudonym).filter_by(
         study_id=study.id, outcome="completed"
     )
@@ -56,6 +59,7 @@ def finishers(store: Store, study: Study) -> dict[Cohort, list[str]]:
 
 
 def of_cohort(study: Study, cohort: str) -> ColumnElement[bool]:
+    """The condition that selects one cohort from the table of listeners."""
     return (listeners.c.study_id == study.id) & (listeners.c.cohort == cohort)
 
 

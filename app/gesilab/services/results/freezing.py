@@ -1,4 +1,4 @@
-"""Frozen analyses: asking for one, and reading it."""
+"""Freezing keeps the whole export of one moment under a name, so that published numbers stay at hand."""
 
 import time
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def request(store: Store, study: Study, name: str, cohort: str) -> None:
 
 
 def listed(store: Store, study: Study) -> Sequence[Record]:
-    """The newest first."""
+    """The study's frozen analyses, the newest first."""
     query = select(frozen_analyses).filter_by(study_id=study.id).order_by(frozen_analyses.c.id.desc())
     with store.database.reading() as connection:
         return connection.execute(query).all()

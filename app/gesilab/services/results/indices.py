@@ -1,4 +1,4 @@
-"""The stored measures of a study's stimuli, as arrays. Stimuli are numbered by word, condition and SNR."""
+"""Reading the stored indices of a study's stimuli into arrays, with a row for each of `stimuli(study)`."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -21,12 +21,13 @@ _STIMULI_PER_READ = 500  # GESI takes 8.5 kB for each
 
 
 def stimuli(study: Study) -> list[Trial]:
+    """Every test word in every condition at every SNR, in that order."""
     names = [condition.name for condition in study.settings.conditions]
     return [Trial(*each) for each in product(study.test_words, names, study.settings.design.snrs_db)]
 
 
 def gesi_series(store: Store, study: Study, level_db_spl: float, wanted: Numbers | None = None) -> Floats:
-    """Stimuli × terms of the series in ρ. NaN for those not wanted, or not measured yet."""
+    """For each stimulus, GESI's d as a series in ρ. NaN if it is not measured yet, or not `wanted`."""
     name = Gesi.of(study, level_db_spl).name
     return _table(
         store, study, name, wanted, rho.TERMS, lambda data: rho.series_of(GesiResult.from_bytes(data))
@@ -34,7 +35,7 @@ def gesi_series(store: Store, study: Study, level_db_spl: float, wanted: Numbers
 
 
 def other_metric(store: Store, study: Study, measure: OtherMetric, wanted: Numbers | None = None) -> Floats:
-    """Stimuli × (features, then 1). A missing value is all 0, so that sums leave it out."""
+    """For each stimulus, the metric's features followed by a 1, or all 0 if it has no value there."""
     width = measure.n_features + 1
 
     def parse(data: bytes) -> Floats:
@@ -71,5 +72,5 @@ def _keys(study: Study) -> list[str]:
 
 @lru_cache(maxsize=32)
 def _parsed(store: Store, name: str) -> dict[str, Floats]:
-    """By sound. A measure never changes, so a process reads each only once."""
+    """A cache of one measure, by sound. A measure never changes, so a process reads each only once."""
     return {}

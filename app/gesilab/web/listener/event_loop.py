@@ -1,4 +1,4 @@
-"""Routes that a whole crowd calls at once."""
+"""Running listeners' routes on the event loop, which carries a crowd better than threads do."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial, wraps

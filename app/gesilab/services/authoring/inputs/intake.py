@@ -1,4 +1,4 @@
-"""What is at hand while a study's files are read: where they are, those to keep, and what is wrong."""
+"""What is gathered while a study's files are read: the recordings to keep, and the problems found."""
 
 import hashlib
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Intake:
 
     @contextmanager
     def noting(self, place: str = "") -> Iterator[None]:
-        """Note what the block finds wrong, and go on after it."""
+        """If the block raises ValueError, record it as a problem at this place, and carry on."""
         try:
             yield
         except ValueError as error:
