@@ -1,11 +1,13 @@
 """Word lists as people have them give the same study as a clean one, or a message that says why not."""
 
+import io
 import random
 
+import openpyxl
 import pytest
 
 from gesilab.design.settings import Speech
-from gesilab.design.words import choice
+from gesilab.design.words import choice, file_names, sheets
 from gesilab.design.words.word_list import Entry, read_word_list, word_problems
 from gesilab.errors import Refusal
 from tests.support.corpus import TINY, all_recipes, corpus, table, tiny_settings, workbook, write
@@ -77,6 +79,11 @@ def test_shift_jis_is_read_when_stated_and_never_garbled(tmp_path):
     ("name", "data", "message"),
     [
         ("w.csv", table(ROWS), "no column headed `word`"),
+        ("w.csv", table([*ROWS[:2], ["x.wav", "answer", "", 1], *ROWS[2:]]), "no column headed `word`"),
+        ("w.csv", table([["Datei", "Wort"], ["a.wav", "Tür"], ["b.wav", "Tor"]]), "no column headed `word`"),
+        ("w.csv", table([["a.wav", 0.52], ["b.wav", 0.61]]), "no column headed `word`"),
+        ("w.csv", table([ROWS[0], HEADER, ROWS[1]]), "a word in row 1, above its header"),
+        ("w.csv", table([["filename", "target", "alternative"], ["a.wav", "veal", "feel"]]), "rhyme test"),
         ("w.csv", table([HEADER]), "holds no words"),
         ("w.csv", table([["word", "Word"], ["a", "b"]]), "two columns headed `word`"),
         ("w.csv", table([HEADER, ROWS[0]], encoding="utf-16-le"), "not UTF-8"),
@@ -86,11 +93,69 @@ def test_shift_jis_is_read_when_stated_and_never_garbled(tmp_path):
         ("w.xlsx", b"file,word", "not an xlsx workbook"),
         ("w.xlsx", workbook(A=[HEADER, *ROWS], B=[HEADER, *ROWS]), "sheets A, B. Set `sheet`"),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_a_list_that_cannot_be_read_is_refused_with_the_reason(tmp_path, name, data, message):
     with pytest.raises(Refusal, match=message):
         read(tmp_path, name, data)
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("w.csv", lambda number, word: [f"{number:03}.wav", word]),
+        ("w.xlsx", lambda number, word: [word, None, f"{number:03}"]),
+        ("w.csv", lambda _, word: [word, f"{word}.wav"]),
+        ("w.txt", lambda _, word: [word]),
+    ],
+    ids=["file and word", "no suffix", "named after the word", "only words"],
+)
+def test_a_list_without_a_header_is_read_whole_though_it_holds_a_heading(tmp_path, name, row, place):
+    words = ["forest", "river"]
+    words.insert(place, "answer")
+    rows = [row(number, word) for number, word in enumerate(words)]
+    files = [next((cell for cell in each if cell not in (None, *words)), each[0]) for each in rows]
+    recorded = {*files, *(file.removesuffix(".wav") for file in files)}
+    write(tmp_path, {name: workbook(Words=rows) if name.endswith("xlsx") else table(rows)})
+    entries = read_word_list(tmp_path / name, has_recording=recorded.__contains__)
+    assert [(each.file, each.text) for each in entries] == list(zip(files, words, strict=True))
+
+
+@pytest.mark.parametrize("header", [["word"], ["answer"], ["word", "group"], ["file", "word"]])
+def test_a_header_is_not_taken_for_the_recordings_that_share_its_names(tmp_path, header):
+    words = ["answer", "group", "forest"]
+    rows = [[word if role != "group" else "A" for role in header] for word in words]
+    write(tmp_path, {"w.csv": table([header, *rows])})
+    entries = read_word_list(tmp_path / "w.csv", has_recording={*words, "word", "file"}.__contains__)
+    assert [each.text for each in entries] == words
+
+
+@pytest.mark.parametrize(
+    ("names", "codes"),
+    [
+        (["forest", "7", "ice-cream", "ice cream", "Tür"], []),
+        (["001", "002"], ["001", "002"]),
+        (["1", "2", "3"], ["1", "2", "3"]),
+        (["B_forest", "river", "lake 2", "sea", "hill"], ["B_forest", "lake 2"]),
+        (["A-forest", "B-river"], ["A-forest", "B-river"]),
+        (["forest male", "river male"], ["forest male", "river male"]),
+    ],
+)
+def test_names_that_are_codes_are_told_from_words(names, codes):
+    assert file_names.codes_among(names) == codes
+
+
+def test_empty_rows_of_a_workbook_cost_nothing_and_hide_no_word(tmp_path, monkeypatch):
+    book, file = openpyxl.load_workbook(io.BytesIO(workbook(Words=[HEADER, ROWS[0]]))), io.BytesIO()
+    book["Words"].cell(60_000, 1, "far.wav"), book["Words"].cell(60_000, 2, "far")
+    for _ in range(60):
+        book.create_sheet().cell(60_000, 1).number_format = "0.0"
+    book.save(file)
+    tidied, tidy = [], sheets.tidy
+    monkeypatch.setattr(sheets, "tidy", lambda cell: tidied.append(cell) or tidy(cell))
+    assert [row[1] for row in read(tmp_path, "w.xlsx", file.getvalue())] == ["null", "far"]
+    assert len(tidied) < 1000
 
 
 def test_a_sheet_can_be_chosen(tmp_path):
@@ -104,6 +169,7 @@ def test_a_sheet_can_be_chosen(tmp_path):
         ("en", Entry("row 3", "b", "Night!"), "row 3: “Night!” is a duplicate of “night” (row 2)"),
         ("en", Entry("row 3", "b", "knight", ("night",)), "“knight” sounds like “night” (row 2)"),
         ("en", Entry("row 3", "b", "bank (river)"), "holds a note"),
+        ("en", Entry("row 3", "b", "b.wav"), "is a file's name"),
         ("en", Entry("row 3", "b", "#N/A"), "another program"),
         ("en", Entry("row 3", "b", "あじさい"), "Set it to ja"),
         ("en", Entry("row 3", "b", "blue", overflows=True), "more cells than the header"),

@@ -7,42 +7,42 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import PurePath
 
 import openpyxl
 
 from gesilab.errors import Refusal
 
-Rows = list[list[str]]
+Row = list[str]
 
 SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers"})
 MOST_BYTES = 5_000_000
 _MOST_UNPACKED_BYTES = 50_000_000
-_MOST_ROWS = 50_000
+_MOST_ROWS = 1_048_576  # as many as a sheet has
 _MOST_COLUMNS = 100
 _DELIMITERS = ",;\t|"
 _FORMULA_GUARD = re.compile(r"^'(?=[=+@＝＋－＠-])")  # what `csv_chunks` adds
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 
 
-def readings(name: str, data: bytes, encoding: str) -> dict[str, Rows]:
-    """The ways to read the file: a workbook's visible sheets by name, or a text's rows by delimiter."""
+@contextmanager
+def readings(name: str, data: bytes, encoding: str) -> Iterator[dict[str, Iterator[Row]]]:
+    """The ways to read the file: a workbook's visible sheets by name, or a text's rows by delimiter.
+
+    Rows are read only as they are asked for, since a small workbook can have millions of empty ones.
+    """
     if len(data) > MOST_BYTES:
         raise Refusal(f"{name} is larger than a word list may be: {MOST_BYTES // 10**6} MB.")
-    if is_workbook(name):
-        return _sheets(name, data)
     if PurePath(name).suffix.lower() in (".xls", ".ods", ".numbers"):
         raise Refusal(f"{name} is in a format that cannot be read. Save it as xlsx or CSV.")
-    text = _decoded(name, data, encoding)
-    try:
-        return {
-            each: _tidied(csv.reader(io.StringIO(text, newline=None), delimiter=each, skipinitialspace=True))
-            for each in _DELIMITERS
-        }
-    except csv.Error as error:
-        raise Refusal(f"{name} is not a table: {error}.") from error
+    if is_workbook(name):
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter
+            yield _sheets(name, data)
+    else:
+        text = _decoded(name, data, encoding)
+        yield {delimiter: _text_rows(name, text, delimiter) for delimiter in _DELIMITERS}
 
 
 def is_table(name: str) -> bool:
@@ -63,12 +63,17 @@ def tidy(cell: object) -> str:
     return _FORMULA_GUARD.sub("", text)
 
 
-def _tidied(rows: Iterable[Sequence[object]]) -> Rows:
-    return [[tidy(cell) for cell in row[:_MOST_COLUMNS]] for row in islice(rows, _MOST_ROWS)]
+def _text_rows(name: str, text: str, delimiter: str) -> Iterator[Row]:
+    try:
+        for row in csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True):
+            yield [tidy(cell) for cell in row[:_MOST_COLUMNS]]
+    except csv.Error as error:
+        raise Refusal(f"{name} is not a table: {error}.") from error
 
 
 def _decoded(name: str, data: bytes, encoding: str) -> str:
-    codec = codecs.lookup(encoding).name
+    """A file that is marked as UTF-8, as Excel marks it, is read so whatever the setting says."""
+    codec = "utf-8" if data.startswith(codecs.BOM_UTF8) else codecs.lookup(encoding).name
     is_utf8 = data.decode("utf-8", "ignore").encode() == data
     if is_utf8 and not data.isascii() and not codec.startswith("utf-8"):
         raise Refusal(f"{name} is UTF-8 text, but the setting `encoding` says {encoding}. Set it to utf-8.")
@@ -84,18 +89,31 @@ def _decoded(name: str, data: bytes, encoding: str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _sheets(name: str, data: bytes) -> dict[str, Rows]:
-    try:
+def _sheets(name: str, data: bytes) -> dict[str, Iterator[Row]]:
+    with _refusing_damage(name):
         unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
         if unpacked > _MOST_UNPACKED_BYTES:
             raise Refusal(f"{name} holds far more than a word list. Copy the list to a new workbook.")
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which do not matter
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return {
-                sheet.title: _tidied(sheet.iter_rows(1, _MOST_ROWS, max_col=_MOST_COLUMNS, values_only=True))
-                for sheet in book.worksheets
-                if sheet.sheet_state == "visible"
-            }
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        return {
+            sheet.title: _sheet_rows(
+                name, sheet.iter_rows(1, _MOST_ROWS, max_col=_MOST_COLUMNS, values_only=True)
+            )
+            for sheet in book.worksheets
+            if sheet.sheet_state == "visible"
+        }
+
+
+def _sheet_rows(name: str, rows: Iterable[Sequence[object]]) -> Iterator[Row]:
+    with _refusing_damage(name):
+        for row in rows:
+            yield [tidy(cell) for cell in row] if row.count(None) < len(row) else []
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    try:
+        yield
     except Refusal:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise

@@ -3,34 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from gesilab.design.settings import MOST_WORDS, Speech
-from gesilab.design.words import sheets
+from gesilab.design.words import columns, file_names, sheets
+from gesilab.design.words.columns import Columns, HasRecording
+from gesilab.design.words.sheets import Row
 from gesilab.errors import Refusal
 from gesilab.scoring.words import fold, is_kana
 
 LONGEST_WORD = 100
-HEADINGS = {  # of several that a list has, the first counts
-    "word": ("読み", "よみ", "kana", "word", "words", "単語", "正解", "answer", "target", "text"),
-    "file": (
-        "file",
-        "filename",
-        "files",
-        "ファイル",
-        "ファイル名",
-        "recording",
-        "audiofile",
-        "audio",
-        "wav",
-        "path",
-    ),
-    "alternatives": ("alternatives", "alternative", "homophones", "別解"),
-    "familiarity": ("familiarity", "親密度"),
-    "list": ("list", "リスト"),
-}
-_HEADER_WITHIN_ROWS = 50
 _NUMBER = re.compile(r"[+-]?[0-9]+([.,][0-9]*)?(e[+-][0-9]+)?")
 _BETWEEN_ALTERNATIVES = re.compile(r"[|;,/、｜，；\n]")
 
@@ -45,40 +29,41 @@ class Entry(NamedTuple):
     overflows: bool = False  # it has more cells than the header
 
 
-class _Header(NamedTuple):
-    row: int
-    columns: dict[str, int]
+class _Table(NamedTuple):
+    columns: Columns
+    top: list[Row]  # the rows within which a header may be
+    rest: Iterator[Row]
 
 
-def read_word_list(path: Path, speech: Speech | None = None, name: str | None = None) -> list[Entry]:
+def read_word_list(
+    path: Path,
+    speech: Speech | None = None,
+    name: str | None = None,
+    has_recording: HasRecording = lambda _: False,
+) -> list[Entry]:
     """The list's rows. Without a `file` column, each recording is named after its word."""
-    name = name or path.name
+    name, speech = name or path.name, speech or Speech()
     with path.open("rb") as file:
-        rows, header = _table(name, file.read(sheets.MOST_BYTES + 1), speech or Speech())
-    headings, entries = rows[header.row], []
-    for number, row in enumerate(rows[header.row + 1 :], start=header.row + 2):
-        cell = {role: row[column] for role, column in header.columns.items() if column < len(row)}
-        if not any(cell.values()) or (len(cell) > 1 and row == headings):
-            continue
-        place, text = f"{name}, row {number}", cell.get("word", "")
-        alternatives = map(sheets.tidy, _BETWEEN_ALTERNATIVES.split(cell.get("alternatives", "")))
-        entries.append(
-            Entry(
-                place,
-                cell.get("file", "") if "file" in header.columns else text,
-                text,
-                tuple(dict.fromkeys(filter(None, alternatives))),
-                label(cell.get("familiarity")),
-                label(cell.get("list")),
-                overflows=any(row[len(headings) :]),
-            )
-        )
-    return _within_limit(name, entries)
+        data = file.read(sheets.MOST_BYTES + 1)
+    with sheets.readings(name, data, speech.encoding) as readings:
+        table = _table(name, readings, speech.sheet, has_recording)
+        _require_clear_header(name, table, has_recording)
+        return _within_limit(name, list(islice(_entries(name, table), MOST_WORDS + 1)))
 
 
 def from_file_names(name: str, files: Iterable[str]) -> list[Entry]:
     """The words of recordings that are named after them."""
     return _within_limit(name, [Entry(file, file, sheets.tidy(PurePosixPath(file).stem)) for file in files])
+
+
+def file_name_problems(name: str, entries: list[Entry]) -> Iterator[str]:
+    """Why the words that `from_file_names` gave cannot be the right answers, if they cannot."""
+    if codes := file_names.codes_among([entry.text for entry in entries]):
+        examples = " and ".join(f"“{code}”" for code in codes[:2])
+        yield (
+            f"{name} has no word list, so listeners would have to type its files' names, such as {examples}. "
+            "Give a list with the columns `file` and `word`, or name each file after its word alone."
+        )
 
 
 def label(text: str | None) -> str | None:
@@ -120,6 +105,8 @@ def _untypable(text: str, language: str) -> str | None:
         return f"“{text}” is what another program has made of the word. Type it again."
     if re.search(r"[(<\[（].*[)>\]）]|&\w+;", text):
         return f"“{text}” holds a note or markup, which no listener would type. Give the word alone."
+    if columns.has_audio_suffix(text):
+        return f"“{text}” is a file's name. Give the word that is spoken in it."
     if not fold(text, language):
         return f"“{text}” holds no letters or digits."
     if language == "ja" and not is_kana(text):
@@ -129,43 +116,72 @@ def _untypable(text: str, language: str) -> str | None:
     return None
 
 
-def _table(name: str, data: bytes, speech: Speech) -> tuple[sheets.Rows, _Header]:
-    readings = sheets.readings(name, data, speech.encoding)
-    if speech.sheet and sheets.is_workbook(name):
-        if speech.sheet not in readings:
-            raise Refusal(f"{name} has no sheet named “{speech.sheet}”, only {', '.join(readings)}.")
-        readings = {speech.sheet: readings[speech.sheet]}
-    headers = {key: header for key, rows in readings.items() if (header := _header(rows))}
-    if not headers:
+def _table(
+    name: str, readings: dict[str, Iterator[Row]], sheet: str | None, has_recording: HasRecording
+) -> _Table:
+    """Of the sheets, or of the ways to split a text's lines, the one that is most like a word list."""
+    if sheet and sheets.is_workbook(name):
+        if sheet not in readings:
+            raise Refusal(f"{name} has no `sheet` named “{sheet}”, only {', '.join(readings)}.")
+        readings = {sheet: readings[sheet]}
+    tables, likeness = {}, {}
+    for key, rows in readings.items():
+        top = list(islice(rows, columns.HEADER_WITHIN_ROWS))
+        if found := columns.find(top, has_recording):
+            tables[key] = _Table(found, top, rows)
+            likeness[key] = (len(found.by_role), found.header is not None)
+    if not tables:
         raise Refusal(f"{name} has no column headed `word`. Give it a header row with `file` and `word`.")
-    most = max(len(header.columns) for header in headers.values())
-    best = [key for key, header in headers.items() if len(header.columns) == most]
+    best = [key for key in tables if likeness[key] == max(likeness.values())]
     if len(best) > 1 and sheets.is_workbook(name):
         raise Refusal(f"{name} has word lists on the sheets {', '.join(best)}. Set `sheet` to one of them.")
-    rows, header = readings[best[0]], headers[best[0]]
-    headings = [_heading(cell) for cell in rows[header.row]]
-    if twice := [headings[at] for at in header.columns.values() if headings.count(headings[at]) > 1]:
+    return tables[best[0]]
+
+
+def _require_clear_header(name: str, table: _Table, has_recording: HasRecording) -> None:
+    by_role, header = table.columns
+    if header is None:
+        return
+    headings = [columns.heading(cell) for cell in table.top[header]]
+    if twice := [headings[at] for at in by_role.values() if headings.count(headings[at]) > 1]:
         raise Refusal(f"{name} has two columns headed `{twice[0]}`. Rename one.")
-    return rows, header
+    for number, row in enumerate(table.top[:header], start=1):
+        cell = _by_role(row, table.columns)
+        if cell.get("word") and columns.names_recording(cell.get("file", ""), has_recording):
+            raise Refusal(f"{name} has a word in row {number}, above its header. Move the header to the top.")
 
 
-def _header(rows: sheets.Rows) -> _Header | None:
-    """The row that names the most columns. A title above it may name one by chance."""
-    candidates = []
-    for number, row in enumerate(rows[:_HEADER_WITHIN_ROWS]):
-        headings = [_heading(cell) for cell in row]
-        columns = {
-            role: headings.index(known[0])
-            for role, names in HEADINGS.items()
-            if (known := [name for name in names if name in headings])
-        }
-        if "word" in columns:
-            candidates.append(_Header(number, columns))
-    return max(candidates, key=lambda header: len(header.columns), default=None)
+def _entries(name: str, table: _Table) -> Iterator[Entry]:
+    by_role, header = table.columns
+    if header is None:
+        headings, first, width = None, 0, max(by_role.values()) + 1
+    else:
+        headings, first, width = table.top[header], header + 1, len(table.top[header])
+    for number, row in enumerate(chain(table.top[first:], table.rest), start=first + 1):
+        if not row or not any((cell := _by_role(row, table.columns)).values()):
+            continue
+        if len(cell) > 1 and row == headings:  # repeated, as when lists are pasted one below the other
+            continue
+        if cell.get("wrong_word") and "alternatives" not in by_role:
+            raise Refusal(
+                f"{name} has a column “alternative”, which in a rhyme test holds the wrong word. Listeners "
+                "type their answers here, so remove it. If it holds right spellings, head it “alternatives”."
+            )
+        text = cell.get("word", "")
+        alternatives = map(sheets.tidy, _BETWEEN_ALTERNATIVES.split(cell.get("alternatives", "")))
+        yield Entry(
+            f"{name}, row {number}",
+            cell.get("file", "") if "file" in by_role else text,
+            text,
+            tuple(dict.fromkeys(filter(None, alternatives))),
+            label(cell.get("familiarity")),
+            label(cell.get("list")),
+            overflows=any(row[width:]),
+        )
 
 
-def _heading(cell: str) -> str:
-    return re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", cell[:60]).casefold())
+def _by_role(row: Row, found: Columns) -> dict[str, str]:
+    return {role: row[column] for role, column in found.by_role.items() if column < len(row)}
 
 
 def _within_limit(name: str, entries: list[Entry]) -> list[Entry]:
