@@ -2,64 +2,99 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from gesilab.design.recruitment.recruiters import fold_id
+from gesilab.design.recruitment.mentions import Mentions, words
 from gesilab.errors import Refusal
 
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
 MOST_LINES = 10_000
 _LENGTH = 8
-_LOOKALIKE = re.compile(r"(?<![A-Z0-9_-])[A-Z0-9]{4}-[A-Z0-9]{4}(?![A-Z0-9_-])")
-_NAMES = re.compile(r"[\w.@+-]+")
+_LOOKALIKE = re.compile(rf"(?<![A-Z0-9_-])[{CODE_LETTERS}]{{4}}-[{CODE_LETTERS}]{{4}}(?![A-Z0-9_-])")
 
 
 class Verdict(NamedTuple):
     number: int  # of the line, from 1
     line: str
     code: str | None  # None where the line holds nothing like one
-    status: Literal["valid", "unknown", "reused"]
+    status: Literal["valid", "unknown", "reused", "mismatched"]
+    other_ids: tuple[str, ...] = ()  # of the listeners whom the line names in place of the code's owner
 
 
-def check(text: str, owners: Mapping[str, str]) -> list[Verdict]:
-    """A verdict on every code, and on every line without one. `owners` gives each true code's recruiter ID.
+class _Line(NamedTuple):
+    number: int
+    text: str
+    codes: list[str]  # the true ones
+    rest: str  # the text without them
+    named: list[str]  # recruiter IDs
 
-    Case, width, dashes, spaces and other text on the line do not matter. A code that comes more than once is
-    valid on the first line that also names its owner, or else where it first comes.
+
+def check(text: str, owners: Mapping[str, str], other_ids: Iterable[str] = ()) -> list[Verdict]:
+    """A verdict on every code, and on every line without one.
+
+    `owners` gives each true code's recruiter ID, and `other_ids` are those of listeners who have no code.
+    Case, width, dashes, spaces and other text on the line do not matter. A code is valid on one line at most:
+    the one that most clearly names its owner, or else the first that names no other listener.
     """
-    lines = text.splitlines()
-    if len(lines) > MOST_LINES:
-        raise Refusal(f"Paste at most {MOST_LINES:,} lines at a time, not {len(lines):,}.")
-    known, ids = {_bare(code): code for code in owners}, set(map(fold_id, owners.values()))
-    found = [
-        Verdict(number, line.strip(), code, "reused" if code in owners else "unknown")
-        for number, line in enumerate(lines, start=1)
-        if line.strip()
-        for code in dict.fromkeys(_codes(line, known, ids)) or (None,)
-    ]
+    texts = text.splitlines()
+    if len(texts) > MOST_LINES:
+        raise Refusal(f"Paste at most {MOST_LINES:,} lines at a time, not {len(texts):,}.")
+    known, mentions = {_bare(code): code for code in owners}, Mentions([*owners.values(), *other_ids])
+    lines = [_read(number, each, known, mentions) for number, each in enumerate(texts, 1) if each.strip()]
 
-    def is_anonymous(each: Verdict) -> bool:
-        return fold_id(owners[each.code or ""]) not in _NAMES.findall(fold_id(each.line))
+    rightful: dict[str, int] = {}
+    claims = ((_doubt(line, owners[code]), line.number, code) for line in lines for code in line.codes)
+    for (names_only_others, *_), number, code in sorted(claims):
+        if not names_only_others:
+            rightful.setdefault(code, number)
 
-    rightful: dict[str | None, int] = {}
-    for each in sorted((each for each in found if each.code in owners), key=is_anonymous):
-        rightful.setdefault(each.code, each.number)
-    return [
-        each._replace(status="valid") if rightful.get(each.code) == each.number else each for each in found
-    ]
+    verdicts = []
+    for line in lines:
+        for code in line.codes:
+            others = () if owners[code] in line.named else tuple(line.named)
+            verdict = Verdict(line.number, line.text, code, "mismatched", others)
+            if code in rightful:
+                verdict = verdict._replace(status="valid" if rightful[code] == line.number else "reused")
+            verdicts.append(verdict)
+        verdicts += [Verdict(line.number, line.text, each, "unknown") for each in _unknown(line, mentions)]
+    return verdicts
 
 
-def _codes(line: str, known: Mapping[str, str], ids: set[str]) -> Iterator[str]:
-    """The true codes in a line, then whatever else is written like one and is not someone's ID."""
-    bare = _bare(line)
-    stretches = (bare[start : start + _LENGTH] for start in range(len(bare) - _LENGTH + 1))
-    yield from (known[stretch] for stretch in stretches if stretch in known)
-    yield from (each for each in _LOOKALIKE.findall(_plain(line)) if fold_id(each) not in ids)
+def _read(number: int, text: str, known: Mapping[str, str], mentions: Mentions) -> _Line:
+    plain = _plain(text)
+    letters = list(re.finditer("[A-Z0-9]", plain))
+    bare, codes, rest = "".join(each[0] for each in letters), [], list(plain)
+    for first in range(len(bare) - _LENGTH + 1):
+        if code := known.get(bare[first : first + _LENGTH]):
+            codes.append(code)
+            start, end = letters[first].start(), letters[first + _LENGTH - 1].end()
+            rest[start:end] = " " * (end - start)
+    without_codes = "".join(rest)
+    return _Line(
+        number, text.strip(), list(dict.fromkeys(codes)), without_codes, mentions.found_in(without_codes)
+    )
+
+
+def _doubt(line: _Line, owner: str) -> tuple[bool, ...]:
+    """Sorts the lines that hold one code, from the likeliest to be its owner's to the least likely."""
+    names_owner, names_others = owner in line.named, any(each != owner for each in line.named)
+    fills_a_cell = words(owner) in map(words, re.split("[\t,;]", line.rest))
+    return names_others and not names_owner, not names_owner, not fills_a_cell, names_others
+
+
+def _unknown(line: _Line, mentions: Mentions) -> Iterable[str | None]:
+    """What is written like a code, and is none. A row with other text holds one code, and may hold IDs."""
+    lookalikes = [each for each in _LOOKALIKE.findall(line.rest) if not mentions.found_in(each)]
+    if words(_LOOKALIKE.sub(" ", line.rest)):
+        lookalikes = [] if line.codes else lookalikes[-1:]
+    return dict.fromkeys(lookalikes if lookalikes or line.codes else [None])
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).upper()
+    """Only ASCII letters are raised, as not every other letter comes back the same from upper case."""
+    return re.sub("[a-z]+", lambda letters: letters[0].upper(), unicodedata.normalize("NFKC", text))
 
 
-def _bare(text: str) -> str:
-    return re.sub("[^A-Z0-9]", "", _plain(text))
+def _bare(code: str) -> str:
+    return code.replace("-", "")
