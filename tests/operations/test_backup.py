@@ -99,7 +99,7 @@ def test_backing_up_and_restoring_never_overwrite_or_half_succeed(store, study, 
     middle = len(whole) // 2
     for damaged in (
         whole[:middle],
-        whole[:middle] + bytes(999) + whole[middle + 999 :],
+        whole[:999] + bytes(999) + whole[1998:],  # within the database
         (tmp_path / "other.zip").read_bytes(),
     ):
         archive.write_bytes(damaged)

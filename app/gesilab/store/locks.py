@@ -3,7 +3,6 @@
 It belongs to no transaction, so it holds up no listener, and it ends with the process that has it.
 """
 
-import fcntl
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -33,15 +32,19 @@ class LockFile(SharedLock):
 
     @contextmanager
     def shared(self) -> Iterator[None]:
-        with self._file.open("a+b") as file:
-            fcntl.flock(file, fcntl.LOCK_SH)
+        with self._locked(alone=False):
             yield
 
+    def alone_if_free(self) -> AbstractContextManager[bool]:
+        return self._locked(alone=True)
+
     @contextmanager
-    def alone_if_free(self) -> Iterator[bool]:
+    def _locked(self, alone: bool) -> Iterator[bool]:
+        import fcntl  # here, as Windows has none, and commands that need no data do run there
+
         with self._file.open("a+b") as file:
             try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
                 is_ours = True
             except BlockingIOError:
                 is_ours = False
