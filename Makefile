@@ -1,5 +1,7 @@
 PYTHON ?= python3
 INSTALLED := .venv/.installed
+# Only pyworld is built from source. Building NumPy or Numba would take very long, and usually fail.
+INSTALL := .venv/bin/pip install --quiet --no-compile --only-binary=:all: --no-binary=pyworld --editable '.[dev]'
 
 # Without bytecode, each of the many processes that the tests start would compile gesilab again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -23,6 +25,9 @@ lint: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "gesilab needs Python 3.11 or newer: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	@echo "Installing gesilab and its libraries. This takes a minute or two, once."
-	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@echo "Installing gesilab and its libraries, and compiling pyworld. This takes a minute or two, once."
+	@$(INSTALL) --constraint constraints.txt 2>.venv/pinned.log || { \
+	  echo "The tested versions in constraints.txt could not be installed here (.venv/pinned.log says why)."; \
+	  echo "Trying the newest versions that are ready-made for this Python and this computer."; \
+	  $(INSTALL); }
 	@touch $@
