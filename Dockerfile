@@ -8,6 +8,8 @@ RUN python -m venv /opt/gesilab \
  && /opt/gesilab/bin/pip install --no-cache-dir --constraint /source/constraints.txt --no-deps pyclarity PyYAML
 
 FROM python:3.11-slim-bookworm
+# Figures take their Japanese characters from this font.
+RUN apt-get update && apt-get install --yes --no-install-recommends fonts-ipaexfont-gothic && rm -r /var/lib/apt/lists
 RUN useradd --system --uid 10001 --create-home gesilab && install --directory --owner gesilab --mode 700 /data
 COPY --from=build /opt/gesilab /opt/gesilab
 ENV PATH=/opt/gesilab/bin:$PATH GESILAB_DATA=/data

@@ -53,6 +53,7 @@ def test_one_pair_gives_the_library_s_index_and_its_settings():
     [
         ("--rho 0.6 --level 50 --seed 3", {"rho": 0.6, "level_db_spl": 50, "seed": 3}),
         ("--no-noise-floor --listener 80yr", {"noise_floor": False, "listener": PRESETS["80yr"]}),
+        ("--pitch dio --no-align", {"pitch": "dio", "align": False}),
         ("--audiogram 0,0,10,20,30,40,50", {"listener": Listener([0, 0, 10, 20, 30, 40, 50])}),
         (
             "--version 2025 --audiogram 500:10,3000:40 --compression-health 0 "
@@ -126,9 +127,15 @@ def test_the_picture_is_drawn_whatever_the_file_is_called():
     [
         ([CLEAN, "missing.wav"], "missing.wav does not exist"),
         ([CLEAN, "empty"], "holds no"),
-        ([CLEAN, "stereo.wav"], "stereo.wav has 2 channels"),
+        ([CLEAN, "surround.wav"], "surround.wav has 6 channels"),
         (["silent.wav", NOISY], "silent.wav: the reference is silent"),
         ([AUDIO / "en_m_sentence.flac", NOISY], "swapped"),
+        ([CLEAN], "at least one TEST"),
+        ([CLEAN, NOISY, NOISY], "given twice"),
+        ([CLEAN, NOISY, "--pairs", "pairs.csv"], "or else --pairs"),
+        (["--pairs", "pairs.csv", "-o", "pairs.csv"], "would overwrite"),
+        ([CLEAN, NOISY, "--metrics", "pesq"], "choose from gesi, stoi"),
+        ([CLEAN, NOISY, "--pitch", "yin"], "'harvest' or 'dio'"),
         ([CLEAN, NOISY, "--rho", 2], "rho"),
         ([CLEAN, NOISY, "--level", "nan"], "level"),
         ([CLEAN, NOISY, "--version", 1], "'2023' or '2025'"),
@@ -138,15 +145,15 @@ def test_the_picture_is_drawn_whatever_the_file_is_called():
         ([CLEAN, NOISY, "--audiogram", "1k:20"], "--audiogram must be"),
         ([CLEAN, NOISY, "--audiogram", "500:1,500:2,1000:3"], "twice"),
         ([CLEAN, NOISY, "--audiogram", "500:1,1000:3", "--listener", "70yr"], "not both"),
-        ([CLEAN, NOISY, "-o", "stereo.wav"], ".csv or .json"),
+        ([CLEAN, NOISY, "-o", "surround.wav"], ".csv or .json"),
         ([CLEAN, NOISY, "-o", "missing/scores.csv"], "cannot be written"),
-        ([CLEAN, NOISY, "--plot", "stereo.wav"], "--plot must"),
+        ([CLEAN, NOISY, "--plot", "surround.wav"], "--plot must"),
         ([CLEAN, ".", "--plot", "one.png"], "--plot must"),
     ],
 )
 def test_bad_input_gets_one_clear_line(arguments, cause):
     Path("empty").mkdir()
-    soundfile.write("stereo.wav", np.column_stack([sound(NOISY.stem)] * 2), FS)
+    soundfile.write("surround.wav", np.column_stack([sound(NOISY.stem)] * 6), FS)
     soundfile.write("silent.wav", np.zeros(FS), FS)
     result = run(*arguments)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)

@@ -26,7 +26,12 @@ _GLOBAL_STATE = threading.Lock()
 
 @dataclass(frozen=True)
 class Metric:
-    """A measure of how intelligible a sound is to a listener with normal hearing."""
+    """A measure of how intelligible a sound is to a listener with normal hearing. Get one from `METRICS`.
+
+    Attributes:
+        label: Its name in figures, such as "HASPI v2".
+        needs_extra: Whether it needs pyclarity, which is installed separately.
+    """
 
     label: str
     _compute: Callable[[Floats, Floats, int], Values | None]
@@ -36,15 +41,29 @@ class Metric:
         """Whether what it needs is installed."""
         return not self.needs_extra or all(map(find_spec, ("clarity", "yaml")))
 
-    def measure(self, clean: ArrayLike, heard: ArrayLike, rate_hz: int, level_db_spl: float) -> Values | None:
-        """The metric's values: two for HASPI v1 and one for the rest, always the same for the same input.
-
-        `clean` and `heard` are aligned mono signals of equal length on one digital scale, and the RMS of
-        the whole of `clean` is `level_db_spl`. None is a missing value: there is too little speech for
-        this metric, or `heard` is digital silence, with which nothing has a correlation.
-        """
+    def require_available(self) -> None:
+        """Raise a ValueError that says what to install, if anything is missing."""
         if not self.available():
             raise ValueError(f"{self.label} needs pyclarity. Install it with: {INSTALL_PYCLARITY}")
+
+    def measure(self, clean: ArrayLike, heard: ArrayLike, rate_hz: int, level_db_spl: float) -> Values | None:
+        """Compute the metric. The same input always gives the same values.
+
+        Args:
+            clean: The clean speech, as one channel.
+            heard: What is heard: one channel, aligned with `clean`, equally long and on the same scale.
+            rate_hz: The sampling rate of both, in Hz.
+            level_db_spl: The level in dB SPL that the RMS of the whole of `clean` stands for.
+
+        Returns:
+            Two values for HASPI v1, and one for the others. None if there is too little speech for this
+            metric, or if `heard` is digital silence, with which nothing has a correlation.
+
+        Example:
+            >>> from gesilab.auditory.metrics import METRICS
+            >>> (estoi,) = METRICS["estoi"].measure(clean, noisy, 16_000, level_db_spl=65)
+        """
+        self.require_available()
         rate_hz, level_db_spl = checked_rate(rate_hz), checked_level(level_db_spl)
         if np.size(clean) != np.size(heard):
             raise ValueError(
@@ -124,3 +143,8 @@ METRICS: dict[str, Metric] = {
     "haspi_v2": Metric("HASPI v2", _haspi_v2, needs_extra=True),
     "haspi_v1": Metric("HASPI v1", haspi_v1.features, needs_extra=True),
 }
+"""Each `Metric` by its name in settings, commands and exports. `Metric.measure` describes the arguments.
+
+Example:
+    >>> {name: each.measure(clean, noisy, 16_000, 65) for name, each in METRICS.items() if each.available()}
+"""

@@ -1,16 +1,21 @@
-"""Pictures of what GESI and WHIS did to one sound."""
+"""Pictures of what GESI and WHIS did to one sound, and of how systems compare on a test set."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.signal import welch
 
+from gesilab.analysis.system_means import Estimate, SystemMean
 from gesilab.auditory.listener import AUDIOGRAM_HZ, Listener
+from gesilab.auditory.metrics import METRICS
 from gesilab.auditory.result import GesiResult
 from gesilab.auditory.scales import FRAME_RATE_HZ, Floats, erb_number
+from gesilab.report.fonts import font_families
 
 _BEFORE, _AFTER, _FAINT = "#6b7280", "#0b6e99", "#e5e7eb"
 _OCTAVE_LABELS = ("125", "250", "500", "1k", "2k", "4k", "8k")
@@ -18,18 +23,28 @@ _MOST_COLUMNS = 2000
 _LONGEST_NAME = 60
 
 
+@contextmanager
+def _with_fonts() -> Iterator[None]:
+    with rc_context({"font.family": font_families()}):
+        yield
+
+
+@_with_fonts()
 def save(figure: Figure, path: Path) -> None:
     """Write the figure in the format that the suffix names."""
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=130)
 
 
+@_with_fonts()
 def gesi_figure(
     reference: Floats, test: Floats, result: GesiResult, reference_name: str, test_name: str
 ) -> Figure:
     """Both excitation patterns on one scale, beside the similarity map."""
     figure = Figure(figsize=(11, 5.6), layout="constrained")
-    figure.suptitle(f"GESI d = {result.d:.3f}  (version {result.version}, ρ = {result.rho:g})", weight="bold")
+    delay = f", after removing a delay of {1000 * result.delay_s:.1f} ms" if result.delay_s else ""
+    settings = f"version {result.version}, ρ = {result.rho:g}{delay}"
+    figure.suptitle(f"GESI d = {result.d:.3f}  ({settings})", weight="bold")
     left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(3, 2), wspace=0.03)[0]
     patterns = left.subplots(2, sharex=True)
     levels_db = [_pattern_db(excitation) for excitation in (reference, test)]
@@ -58,6 +73,7 @@ def gesi_figure(
     return figure
 
 
+@_with_fonts()
 def whis_figure(
     before: Floats, after: Floats, rate: int, listener: Listener, level_db_spl: float, name: str
 ) -> Figure:
@@ -83,6 +99,34 @@ def whis_figure(
     spectra.legend(frameon=False, loc="lower left")
     _label_frequencies(spectra, "Spectrum in third-octave bands")
     return figure
+
+
+@_with_fonts()
+def systems_figure(by_metric: Mapping[str, Sequence[SystemMean]]) -> Figure:
+    """A row for each metric: the systems' means, beside their paired differences from the first system."""
+    systems = [_shortened(each.system) for each in next(iter(by_metric.values()))]
+    figure = Figure(figsize=(9, 0.5 + len(by_metric) * (0.9 + 0.3 * len(systems))), layout="constrained")
+    figure.suptitle("Means and paired differences, with 95% confidence intervals", weight="bold")
+    rows = figure.subplots(len(by_metric), 2, sharey=True, squeeze=False)
+    for (left, right), (metric, means) in zip(rows, by_metric.items(), strict=True):
+        label = METRICS[metric].label if metric in METRICS else metric.upper()
+        _intervals(left, [each.mean for each in means], label)
+        _intervals(right, [each.difference for each in means], f"{label} minus that of {systems[0]}")
+        right.axvline(0, color=_BEFORE, linewidth=1)
+        left.set_yticks(range(len(systems)), systems, parse_math=False)
+        left.set_ylim(len(systems) - 0.5, -0.5)
+    return figure
+
+
+def _intervals(axes: Axes, estimates: Sequence[Estimate | None], label: str) -> None:
+    for row, estimate in enumerate(estimates):
+        if estimate:
+            value, low, high = np.array(estimate[1:], float)
+            axes.plot([low, high], [row, row], color=_AFTER)
+            axes.plot(value, row, "o", color=_AFTER)
+    axes.set_xlabel(label, parse_math=False)
+    axes.grid(color=_FAINT)
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def _pattern_db(excitation: Floats) -> Floats:

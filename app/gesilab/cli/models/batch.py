@@ -1,63 +1,97 @@
-"""Running a model on many files: on every core, behind a progress bar, and past any bad file."""
+"""Running a model on many files: on every core, with a progress bar, and carrying on after a bad file."""
 
 import multiprocessing
+import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import partial
+from typing import TypeVar
 
 import typer
 from rich.console import Console
 from rich.progress import track
 
-from gesilab.cli.models.files import Task
-from gesilab.cli.models.table import Table
+from gesilab.cli.models.table import Row
 
-Job = Callable[[Task], float | None]
-_Outcome = tuple[float | None, str | None]  # the job's value, or why there is none
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_MOST_PROCESSES = 61  # the limit on Windows
 
 
-def run_all(job: Job, tasks: Sequence[Task], table: Table, processes: int | None) -> None:
-    """Write a row for every task. If any failed, say why and exit with status 1."""
+def run(job: Callable[[Task], Result], tasks: Sequence[Task], processes: int | None) -> list[Result]:
+    """The job's result for each task, in order. None for `processes` means one for each core."""
     console = Console(stderr=True)
     quiet = len(tasks) == 1 or not console.is_terminal
-    outcomes = _outcomes(job, tasks, processes)
-    shown = track(outcomes, f"{len(tasks)} files", len(tasks), console=console, transient=True, disable=quiet)
-    results = [
-        ((str(task.first), str(task.second), value), error)
-        for task, (value, error) in zip(tasks, shown, strict=True)
-    ]
-    errors = [error for _, error in results if error]
-    if len(errors) < len(tasks):
-        table.write(results)
+    results = _results(job, tasks, min(_count(processes), len(tasks)))
+    return list(track(results, "Working", len(tasks), console=console, transient=True, disable=quiet))
+
+
+def run_grouped(
+    job: Callable[[list[Task]], list[Result]],
+    tasks: Sequence[Task],
+    key: Callable[[Task], Hashable],
+    processes: int | None,
+) -> list[Result]:
+    """Like `run`, but tasks with the same key go to the job together, so that they can share work.
+
+    A group is split only if it is so large that the other processes would have nothing to do.
+    """
+    by_key = defaultdict(list)
+    for index, task in enumerate(tasks):
+        by_key[key(task)].append(index)
+    largest = max(32, -(-len(tasks) // _count(processes)))
+    groups = [each[n : n + largest] for each in by_key.values() for n in range(0, len(each), largest)]
+    results = run(job, [[tasks[index] for index in group] for group in groups], processes)
+    by_index = dict(zip(_joined(groups), _joined(results), strict=True))
+    return [by_index[index] for index in range(len(tasks))]
+
+
+def attempt(work: Callable[[], Row], refusal: str | None) -> Row:
+    """What `work` returns, or a row whose `error` says why the file could not be done."""
+    if refusal:
+        return {"error": refusal}
+    try:
+        return work()
+    except (ValueError, OSError) as error:
+        return {"error": str(error)}
+
+
+def failed(row: Row) -> bool:
+    return "error" in row
+
+
+def exit_if_any_failed(rows: Sequence[Row]) -> None:
+    """Print each cause of failure once, and exit with status 1."""
+    errors = [row["error"] for row in rows if failed(row)]
     for error in dict.fromkeys(errors):
         typer.echo(f"Error: {error}", err=True)
     if errors:
-        if len(tasks) > 1:
-            typer.echo(f"{len(errors)} of {len(tasks)} files failed.", err=True)
+        if len(rows) > 1:
+            typer.echo(f"{len(errors)} of {len(rows)} files failed.", err=True)
         raise typer.Exit(1)
 
 
-def _outcomes(job: Job, tasks: Sequence[Task], processes: int | None) -> Iterator[_Outcome]:
-    attempt = partial(_attempt, job)
-    if len(tasks) == 1 or processes == 1:
-        yield from map(attempt, tasks)
+def _count(processes: int | None) -> int:
+    return min(processes or os.cpu_count() or 1, _MOST_PROCESSES)
+
+
+def _joined(lists: Iterable[list[Result]]) -> list[Result]:
+    return [item for each in lists for item in each]
+
+
+def _results(job: Callable[[Task], Result], tasks: Sequence[Task], processes: int) -> Iterator[Result]:
+    if processes == 1:
+        yield from map(job, tasks)
         return
     end_quietly_on_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), end_quietly_on_ctrl_c)
     try:
-        yield from pool.map(attempt, tasks)
+        yield from pool.map(job, tasks)
     except BrokenProcessPool as error:
         raise OSError("a process was killed, perhaps for lack of memory; try fewer --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _attempt(job: Job, task: Task) -> _Outcome:
-    if task.refusal:
-        return None, task.refusal
-    try:
-        return job(task), None
-    except (ValueError, OSError) as error:
-        return None, str(error)

@@ -1,11 +1,13 @@
-"""The table that a model command prints: one row per file, with the settings that made it."""
+"""The table that a model command prints or writes, as CSV or JSON."""
 
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
+
+Row = dict[str, object]  # by column
 
 
 class Format(StrEnum):
@@ -14,31 +16,29 @@ class Format(StrEnum):
 
 
 class Table:
-    """Checks where it is to go when it is made, so that no work is done for nothing."""
+    """A table for standard output, or for `path`. The path is checked at once, before any slow work."""
 
     def __init__(
-        self, columns: Sequence[str], settings: Mapping[str, object], form: Format | None, path: Path | None
+        self, columns: Sequence[str], form: Format | None, path: Path | None, option: str = "--output"
     ) -> None:
-        self._header, self._settings = (*columns, *settings, "error"), tuple(settings.values())
-        self._form, self._path = form or Format.CSV, path
+        self._columns, self._form, self._path = columns, form or Format.CSV, path
         if path:
             suffixes = [f".{each}" for each in ([form] if form else Format)]
             if path.suffix.lower() not in suffixes:
-                raise ValueError(f"--output must end in {' or '.join(suffixes)}, not {path}")
+                raise ValueError(f"{option} must end in {' or '.join(suffixes)}, not {path}")
             if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
                 raise ValueError(f"{path} cannot be written: check that its folder exists and is writable")
             self._form = Format(path.suffix.lower()[1:])
 
-    def write(self, results: Sequence[tuple[Sequence[object], str | None]]) -> None:
-        """Write each file's values of the columns, and its error if it has one."""
+    def write(self, rows: Sequence[Row]) -> None:
+        """Write the table. A column that a row lacks is left empty."""
         from gesilab.report.csv_text import BOM, csv_chunks
 
-        rows = [(*values, *self._settings, error) for values, error in results]
+        records = [{column: row.get(column) for column in self._columns} for row in rows]
         if self._form is Format.JSON:
-            records = (json.dumps(dict(zip(self._header, row, strict=True))) for row in rows)
-            text = "[\n  " + ",\n  ".join(records) + "\n]\n"
+            text = "[\n  " + ",\n  ".join(map(json.dumps, records)) + "\n]\n"
         else:
-            text = "".join(csv_chunks(self._header, ([_cell(value) for value in row] for row in rows)))
+            text = "".join(csv_chunks(self._columns, (list(map(_cell, each.values())) for each in records)))
             text = BOM + text if self._path else text
         data = text.encode(errors="backslashreplace")  # a file's name need not be valid Unicode
         if self._path:
