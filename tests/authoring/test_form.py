@@ -83,10 +83,10 @@ def test_the_form_has_every_setting(staff):
         assert f'name="{name}' in page or setting.name in (*NOT_TYPED, "alternatives"), name
 
 
-def test_a_study_starts_paused_and_keeps_only_its_own_recordings(tiny, empty_store):
+def test_a_study_starts_paused_and_keeps_its_whole_upload(tiny, empty_store):
     assert rows(empty_store, tables.studies)[0].state == "paused"
     assert tiny.settings.design.snrs_db == (-3, 6)
-    assert len(stored_files(empty_store)) == 9 + 2
+    assert len(stored_files(empty_store)) == 12 + 3  # with the list, the masker and the leading sentence
 
 
 @pytest.mark.parametrize("name", ["new", "compare"])
@@ -196,7 +196,7 @@ def test_the_design_can_change_until_a_real_listener_starts(staff, tiny, empty_s
     assert len(rows(empty_store, tables.jobs, kind="word")) == 4
     assert not rows(empty_store, tables.listeners)
     collector.collect(empty_store)
-    assert len(stored_files(empty_store)) == 5 + 2
+    assert len(stored_files(empty_store)) == 9 + 3
 
 
 def test_after_that_only_what_listeners_do_not_hear_can_change(staff, tiny, empty_store):

@@ -193,7 +193,7 @@ def test_a_list_inside_the_zip_is_used(folder, prepare):
             )
         },
     )
-    assert prepare({"words": "all.zip"}).materials == prepare().materials
+    assert prepare({"words": "all.zip"}).materials.words == prepare().materials.words
 
 
 def test_files_are_found_as_people_name_them_but_never_in_another_folder(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from gesilab.design.settings import Speech
 from gesilab.design.words import choice, file_names, sheets
-from gesilab.design.words.word_list import Entry, read_word_list, word_problems
+from gesilab.design.words.word_list import Entry, read_word_list, remarks_on_variants, word_problems
 from gesilab.errors import Refusal
 from tests.support.corpus import TINY, all_recipes, corpus, table, tiny_settings, workbook, write
 
@@ -204,6 +204,8 @@ def test_masse_and_maße_may_share_a_list_in_either_order():
     entries = [Entry("", "", word) for word in ("Masse", "Maße", *"abcdef")]
     settings = tiny_settings(language="de")
     assert not list(word_problems(entries, "de"))
+    [remark] = remarks_on_variants(entries, "de")
+    assert remark.startswith("“Masse” and “Maße” are told apart")
     assert choice.choose_test_words(entries, settings) == choice.choose_test_words(entries[::-1], settings)
 
 

@@ -21,6 +21,26 @@ class Word(BaseModel):
     familiarity: str | None = None
 
 
+class StoredList(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    key: str  # it is stored among the recordings, exactly as it came
+
+
+class Upload(BaseModel):
+    """The word list and all the recordings that a study's words were chosen from."""
+
+    model_config = ConfigDict(frozen=True)
+
+    word_list: StoredList | None  # without one, the recordings are named after their words
+    recordings: dict[str, str]  # keys, by the file's name
+
+    @property
+    def keys(self) -> set[str]:
+        return {*self.recordings.values(), *([self.word_list.key] if self.word_list else [])}
+
+
 class Materials(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -31,12 +51,14 @@ class Materials(BaseModel):
     external: dict[str, dict[str, str]] = {}  # per condition: a mixture's key → its processed recording
     word_s: float = 0.0  # the mean length of the trimmed words
     remarks: tuple[str, ...] = ()  # what the experimenter should know about how these were chosen
+    upload: Upload | None = None  # not for the bundled words, or in a study from release 0.1.0
 
     @property
     def recordings(self) -> set[str]:
         """The key of every recording that the study needs. The collector keeps these; backups check them."""
         results = (key for condition in self.external.values() for key in condition.values())
-        return {self.leading_sentence, self.masker, *(word.recording for word in self.words), *results}
+        words = {word.recording for word in self.words} | (self.upload.keys if self.upload else set())
+        return {self.leading_sentence, self.masker, *words, *results}
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from gesilab.design.words import columns, file_names, sheets
 from gesilab.design.words.columns import Columns, HasRecording
 from gesilab.design.words.sheets import Row
 from gesilab.errors import Refusal
+from gesilab.scoring import variants
 from gesilab.scoring.words import fold, is_kana
 
 LONGEST_WORD = 100
@@ -94,6 +95,19 @@ def word_problems(entries: list[Entry], language: str) -> Iterator[str]:
                     f"{entry.place}: “{entry.text}” sounds like “{twin.text}” ({twin.place}). "
                     "Keep one, as no listener may hear a word twice."
                 )
+
+
+def remarks_on_variants(entries: list[Entry], language: str) -> list[str]:
+    """Words that scoring would take for each other, if they were not both in the study."""
+    first: dict[str, Entry] = {}
+    pairs = dict.fromkeys(
+        f"“{earlier.text}” and “{entry.text}”"
+        for entry in entries
+        for form in sorted(variants.accepted_forms(entry.text, language))
+        if (earlier := first.setdefault(form, entry)) is not entry
+    )
+    advice = "are told apart by their spelling. If they sound alike, keep only one."
+    return [f"{pair} {advice}" for pair in list(pairs)[:10]]
 
 
 def _untypable(text: str, language: str) -> str | None:

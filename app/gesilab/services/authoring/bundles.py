@@ -14,11 +14,12 @@ from gesilab.design import recipes
 from gesilab.design.editing import study_file
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.settings import StudySettings
-from gesilab.design.study import Study
+from gesilab.design.study import Study, Word
 from gesilab.design.words import choice
 from gesilab.errors import Refusal
 from gesilab.report.csv_text import BOM, csv_chunks
 from gesilab.services.authoring.inputs import external, words
+from gesilab.services.authoring.inputs.intake import key_of
 from gesilab.sound.files import AUDIO_SUFFIXES
 from gesilab.store.store import Store
 
@@ -34,17 +35,8 @@ class Bundle(NamedTuple):
 
 def bundle(store: Store, study: Study) -> Bundle:
     materials, path = study.materials, store.recordings.path
-    names = _file_names(store, study)
-    rows = [
-        (name, word.text, "|".join(word.listed_alternatives), word.familiarity, group)
-        for index, (name, word) in enumerate(zip(names, materials.words, strict=True))
-        for group in [word.group if index in study.test_words else choice.PRACTICE]
-    ]
-    table = BOM + "".join(csv_chunks(("file", "word", "alternatives", "familiarity", "list"), rows))
-    files = {
-        f"{RECORDINGS}/{name}": path(word.recording)
-        for name, word in zip(names, materials.words, strict=True)
-    }
+    table, recordings = word_table(store, study)
+    files = {f"{RECORDINGS}/{name}": file for name, file in recordings.items()}
     sentence = "leading-sentence" + _suffix(path(materials.leading_sentence))
     masker = "masker" + _suffix(path(materials.masker))
     files |= {sentence: path(materials.leading_sentence), masker: path(materials.masker)}
@@ -66,7 +58,35 @@ def bundle(store: Store, study: Study) -> Bundle:
         )
         for each in settings.conditions
     )
-    return Bundle(settings.model_copy(update={"conditions": conditions}), table.encode(), files)
+    return Bundle(settings.model_copy(update={"conditions": conditions}), table, files)
+
+
+def word_table(store: Store, study: Study) -> tuple[bytes, dict[str, Path]]:
+    """A list of only the words in use, which gives the same choice again, and their recordings by name."""
+    listed = listed_words(study)
+    named = dict(zip(_file_names(store, listed), listed, strict=True))
+    rows = [
+        (name, word.text, "|".join(word.listed_alternatives), word.familiarity, group)
+        for index, (name, word) in enumerate(named.items())
+        for group in [word.group if index in study.test_words else choice.PRACTICE]
+    ]
+    table = BOM + "".join(csv_chunks(("file", "word", "alternatives", "familiarity", "list"), rows))
+    return table.encode(), {name: store.recordings.path(word.recording) for name, word in named.items()}
+
+
+def listed_words(study: Study) -> list[Word]:
+    """The study's words, without the practice words that it has borrowed from the bundled ones."""
+    materials, language = study.materials, study.settings.language
+    if materials.upload:
+        own = materials.upload.keys
+        return [word for word in materials.words if word.recording in own]
+    files = {each.text: bundled("stimuli") / language / each.file for each in words.bundled_entries(language)}
+    are_bundled = [
+        word.text in files and key_of(files[word.text]) == word.recording for word in materials.words
+    ]
+    if any(are_bundled[index] for index in study.test_words):
+        return list(materials.words)
+    return [word for word, is_bundled in zip(materials.words, are_bundled, strict=True) if not is_bundled]
 
 
 def write_zip(store: Store, study: Study, target: Path) -> None:
@@ -99,10 +119,10 @@ def write_starter(folder: Path, language: str, preset: str | None) -> StudySetti
     return designs[preset]
 
 
-def _file_names(store: Store, study: Study) -> list[str]:
+def _file_names(store: Store, listed: list[Word]) -> list[str]:
     """The experimenter's own names, as far as every system can hold them and they differ."""
     names = []
-    for word in study.materials.words:
+    for word in listed:
         name = re.sub(r'[<>:"|?*\x00-\x1f]', "", PureWindowsPath(word.file).name)[-60:].lstrip(".~_ ")
         has_suffix = Path(name).suffix.lower() in AUDIO_SUFFIXES
         names.append(

@@ -25,9 +25,9 @@ _SOUND_SUFFIXES = AUDIO_SUFFIXES | {".aifc", ".au", ".caf", ".sph", ".w64", ".m4
 
 
 class FileIndex:
-    def __init__(self, name: str, files: dict[str, Path]) -> None:
+    def __init__(self, name: str, files: dict[str, Path], is_folder: bool = False) -> None:
         """`files` is by relative path, and has only recordings and tables."""
-        self.name, self.files = name, dict(sorted(files.items()))
+        self.name, self.files, self.is_folder = name, dict(sorted(files.items())), is_folder
         self.recordings = [file for file in self.files if _suffix(file) in _SOUND_SUFFIXES]
         self.tables = [file for file in self.files if sheets.is_table(file)]
         self._by_last_part = defaultdict(list)
@@ -39,7 +39,7 @@ class FileIndex:
     def open(cls, path: Path, name: str, scratch: Path, encoding: str | None = "cp932") -> Self:
         """`encoding` is that of a zip's names where they are not UTF-8, as in those that Windows makes."""
         if path.is_dir():
-            return cls(name, _listed(path, name))
+            return cls(name, _listed(path, name), is_folder=True)
         if not path.exists():
             raise Refusal(f"{name} is missing.")
         try:
@@ -52,20 +52,26 @@ class FileIndex:
 
     def find(self, wanted: str) -> str:
         """The recording meant, whatever its case, with or without its suffix and the folders above it."""
+        found = self._matches(wanted)
+        if not found:
+            raise Refusal(f"{wanted} is missing from {self.name}")
+        if len(found) > 1:
+            raise Refusal(f"{wanted} could be {' or '.join(found[:3])}")
+        return found[0]
+
+    def has(self, wanted: str) -> bool:
+        return bool(self._matches(wanted))
+
+    def _matches(self, wanted: str) -> list[str]:
         if wanted in self.files:
-            return wanted
+            return [wanted]
         asked = _parts(wanted)
         matches = [
             (parts, file)
             for parts, file in self._by_last_part.get(asked[-1], [])
             if parts[-len(asked) :] == asked[-len(parts) :]
         ]
-        found = [file for parts, file in matches if parts == asked] or [file for _, file in matches]
-        if not found:
-            raise Refusal(f"{wanted} is missing from {self.name}")
-        if len(found) > 1:
-            raise Refusal(f"{wanted} could be {' or '.join(found[:3])}")
-        return found[0]
+        return [file for parts, file in matches if parts == asked] or [file for _, file in matches]
 
 
 def _parts(name: str) -> tuple[str, ...]:

@@ -12,9 +12,10 @@ from gesilab.design.settings import StudySettings
 from gesilab.design.study import Materials, Study
 from gesilab.errors import Problems
 from gesilab.services import rendering
-from gesilab.services.authoring.inputs import external, maskers, words
+from gesilab.services.authoring.inputs import external, maskers, word_source, words
 from gesilab.services.authoring.inputs.file_index import FileIndex
 from gesilab.services.authoring.inputs.intake import Intake
+from gesilab.services.authoring.inputs.word_source import AtHand
 from gesilab.settings import Settings
 from gesilab.sound import mixing
 from gesilab.sound.levels import RATE_HZ, SPEECH_DB, Samples, gain, level_db_spl
@@ -28,12 +29,14 @@ class Prepared(NamedTuple):
     files: dict[str, Path]  # the recordings to keep, by key
 
 
-def prepare(settings: StudySettings, folder: Path, scratch: Path) -> Prepared:
+def prepare(settings: StudySettings, folder: Path, scratch: Path, at_hand: AtHand | None = None) -> Prepared:
     """Choose the words and try every mixture. Only `scratch` is written to. Raises all `Problems` at once."""
     intake, speech = Intake(folder, scratch), settings.speech
-    spoken, sentence, masker = [], None, None
+    spoken, upload, sentence, masker = [], None, None, None
     with intake.noting():
-        spoken = words.gather_words(intake, settings)
+        source = word_source.find(intake, settings, at_hand or AtHand())
+        spoken = words.gather_words(intake, settings, source)
+        upload = word_source.keep(intake, source)
     with intake.noting():
         path = maskers.own_or_bundled(
             intake, speech.leading_sentence, settings.language, "leading.flac", "`leading_sentence`"
@@ -52,6 +55,7 @@ def prepare(settings: StudySettings, folder: Path, scratch: Path) -> Prepared:
         loudest_db=SPEECH_DB,
         word_s=float(np.mean([len(each.sound) for each in spoken])) / RATE_HZ,
         remarks=tuple(intake.remarks),
+        upload=upload,
     )
     sounds = _Sounds(dict([sentence, masker]) | {each.word.recording: each.sound for each in spoken})
     loudest_db = _try_mixtures(intake, Study(0, settings, materials), spoken, sounds)

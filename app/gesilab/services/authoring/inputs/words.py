@@ -1,25 +1,22 @@
-"""Finding a study's words and their recordings, and checking each."""
+"""Choosing a study's words, and checking the recording of each."""
 
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from gesilab.bundled import bundled
-from gesilab.design.settings import BUNDLED, StudySettings
+from gesilab.design.settings import StudySettings
 from gesilab.design.study import Word
 from gesilab.design.words import choice, word_list
 from gesilab.design.words.word_list import Entry
-from gesilab.errors import Refusal
 from gesilab.scoring.words import fold
-from gesilab.services.authoring.inputs.file_index import FileIndex
 from gesilab.services.authoring.inputs.intake import Intake, key_of
-from gesilab.sound.files import AUDIO_SUFFIXES
+from gesilab.services.authoring.inputs.word_source import WordSource
 from gesilab.sound.levels import RATE_HZ, Samples
 from gesilab.sound.recordings import read_checked
 from gesilab.sound.speech import SPAN, trimmed
 
 SHORTEST_S, LONGEST_S = 0.05, 10.0  # of the speech in a recording
-_NOT_LISTS = AUDIO_SUFFIXES | {".zip", ".7z", ".rar", ".tar", ".gz", ".tgz"}  # of these, a zip can be read
 
 
 class Spoken(NamedTuple):
@@ -48,15 +45,18 @@ def read_speech(path: Path, name: str) -> Samples:
     return sound
 
 
-def gather_words(intake: Intake, settings: StudySettings) -> list[Spoken]:
+def gather_words(intake: Intake, settings: StudySettings, source: WordSource) -> list[Spoken]:
     """The test words and then the practice words, as far as they can be used."""
     language, spare = settings.language, bundled_entries(settings.language)
-    entries, available, is_bundled = _source(intake, settings)
+    entries, available = source.entries, source.recordings
     intake.problems += word_list.word_problems(entries, language)
     chosen: list[Entry] = []
     with intake.noting():
         chosen = choice.choose_test_words(entries, settings)
         chosen += choice.choose_practice_words(entries, spare, chosen, settings)
+    if not available.recordings:
+        return []
+    intake.remarks += word_list.remarks_on_variants(chosen, language)
     used, borrowed = set(chosen), set(chosen) - set(entries)
     if borrowed:
         intake.remarks.append(
@@ -64,7 +64,7 @@ def gather_words(intake: Intake, settings: StudySettings) -> list[Spoken]:
             "ones, in a synthetic voice. To use your own talker, add words to the list."
         )
     # Every word that another seed could choose is checked. The bundled ones are known to be good.
-    checked = used if is_bundled else used | set(choice.candidates(entries, settings))
+    checked = used if source.is_bundled else used | set(choice.candidates(entries, settings))
     accepted = {fold(word, language): texts for word, texts in settings.speech.alternatives.items()}
     spoken, first_use = {}, dict[str, Entry]()
     for entry in [*(each for each in entries if each in checked), *borrowed]:
@@ -103,33 +103,3 @@ def _word(entry: Entry, recording: str, accepted: tuple[str, ...]) -> Word:
         group=None if entry.group == choice.PRACTICE else entry.group,
         familiarity=entry.familiarity,
     )
-
-
-def _source(intake: Intake, settings: StudySettings) -> tuple[list[Entry], FileIndex, bool]:
-    """The list's rows, where their recordings are, and whether these are the bundled words."""
-    speech, own = settings.speech, bundled("stimuli") / settings.language / "words.csv"
-    if speech.words == BUNDLED and not own.exists():
-        raise Refusal(f"Words are bundled only in {' and '.join(bundled_languages())}. Bring your own.")
-    path, encoding = own if speech.words == BUNDLED else intake.path(speech.words), speech.zip_encoding
-    if not path.exists():
-        raise Refusal(f"{speech.words} is missing: `words` names the word list, or a folder of recordings.")
-    if path.is_dir() or path.suffix.lower() in _NOT_LISTS:
-        # Names that become words must not be read in a guessed encoding.
-        available = intake.file_index(
-            speech.words, encoding or ("cp932" if settings.language == "ja" else None)
-        )
-        lists = [table for table in available.tables if not table.lower().endswith(".txt")]
-        if len(lists) > 1:
-            raise Refusal(
-                f"{available.name} holds several tables ({', '.join(lists[:5])}). Give the word list."
-            )
-        if not lists:
-            return word_list.from_file_names(available.name, available.recordings), available, False
-        name, path = lists[0], available.files[lists[0]]
-    elif speech.recordings and speech.words != BUNDLED:
-        name, available = path.name, intake.file_index(speech.recordings, encoding or "cp932")
-    else:
-        name, available = path.name, FileIndex.open(path.parent, "the list's folder", intake.scratch)
-    if not available.recordings:
-        raise Refusal(f"There are no recordings in {available.name}. `recordings` names their folder or zip.")
-    return word_list.read_word_list(path, speech, name), available, path == own

@@ -1,0 +1,159 @@
+"""Where a study's words come from: which word list counts, and where its recordings are."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gesilab.bundled import bundled
+from gesilab.design.settings import BUNDLED, Speech, StudySettings
+from gesilab.design.study import StoredList, Upload
+from gesilab.design.words import word_list
+from gesilab.design.words.word_list import Entry
+from gesilab.errors import Refusal
+from gesilab.services.authoring.inputs.file_index import FileIndex
+from gesilab.services.authoring.inputs.intake import Intake
+from gesilab.sound.files import AUDIO_SUFFIXES
+
+_NOT_LISTS = AUDIO_SUFFIXES | {".zip", ".7z", ".rar", ".tar", ".gz", ".tgz"}  # of these, a zip can be read
+
+
+class ListFile(NamedTuple):
+    name: str
+    path: Path
+
+
+class AtHand(NamedTuple):
+    """What the dashboard has for a study beside the files that its settings name."""
+
+    recordings: FileIndex | None = None  # if given, these are the recordings, whatever the settings name
+    word_list: ListFile | None = None  # for these recordings, or for a zip that holds no list of its own
+
+
+class WordSource(NamedTuple):
+    entries: list[Entry]
+    recordings: FileIndex
+    word_list: ListFile | None  # without one, the recordings are named after their words
+    is_bundled: bool
+
+
+def find(intake: Intake, settings: StudySettings, at_hand: AtHand) -> WordSource:
+    speech = settings.speech
+    if speech.words == BUNDLED:
+        return _bundled(intake, settings.language)
+    if at_hand.recordings:
+        recordings, listed = at_hand.recordings, at_hand.word_list
+    else:
+        recordings, listed = _named_by_settings(intake, settings)
+        listed = listed or at_hand.word_list
+    if not recordings.recordings:
+        problem = (
+            "`recordings`: choose the zip of your recordings, or use the bundled words."
+            if at_hand.recordings
+            else f"There are no recordings in {recordings.name}. `recordings` names their folder or zip."
+        )
+        if not listed:
+            raise Refusal(problem)
+        intake.problems.append(problem)
+    if listed:
+        entries = _read(listed, recordings, speech)
+        intake.remarks += _overruled_lists(listed, entries, recordings, speech)
+    else:
+        entries = word_list.from_file_names(recordings.name, recordings.recordings)
+        intake.problems += word_list.file_name_problems(recordings.name, entries)
+    is_bundled = listed is not None and listed.path == _bundled_list(settings.language)
+    return WordSource(entries, recordings, listed, is_bundled)
+
+
+def keep(intake: Intake, source: WordSource) -> Upload | None:
+    """Mark the list and the recordings to be kept, so that the study can later choose other words.
+
+    A folder may hold much else, so of its recordings only those that the list names are kept.
+    """
+    if source.is_bundled:
+        return None
+    recordings, listed = source.recordings, source.word_list
+    names = _words_by_recording(source.entries, recordings) if recordings.is_folder else recordings.recordings
+    return Upload(
+        word_list=StoredList(name=listed.name, key=intake.take(listed.path)) if listed else None,
+        recordings={name: intake.take(recordings.files[name]) for name in sorted(names)},
+    )
+
+
+def _bundled_list(language: str) -> Path:
+    return bundled("stimuli") / language / "words.csv"
+
+
+def _bundled(intake: Intake, language: str) -> WordSource:
+    if not (path := _bundled_list(language)).exists():
+        raise Refusal(f"No words are bundled in the `language` “{language}”. Bring your own.")
+    recordings = FileIndex.open(path.parent, "the bundled words", intake.scratch)
+    return WordSource(word_list.read_word_list(path), recordings, ListFile(path.name, path), is_bundled=True)
+
+
+def _named_by_settings(intake: Intake, settings: StudySettings) -> tuple[FileIndex, ListFile | None]:
+    speech, path = settings.speech, intake.path(settings.speech.words)
+    if not path.exists():
+        raise Refusal(f"{speech.words} is missing: `words` names the word list, or a folder of recordings.")
+    if path.is_dir() or path.suffix.lower() in _NOT_LISTS:
+        # Names that become words must not be read in a guessed encoding.
+        encoding = speech.zip_encoding or ("cp932" if settings.language == "ja" else None)
+        recordings = intake.file_index(speech.words, encoding)
+        return recordings, _list_within(recordings, speech)
+    if speech.recordings:
+        recordings = intake.file_index(speech.recordings, speech.zip_encoding or "cp932")
+    else:
+        recordings = FileIndex.open(path.parent, "the list's folder", intake.scratch)
+    return recordings, ListFile(path.name, path)
+
+
+def _list_within(recordings: FileIndex, speech: Speech) -> ListFile | None:
+    """A text file is more often a note than a list, so it counts only if it gives recordings their words."""
+    tables = [ListFile(name, recordings.files[name]) for name in recordings.tables]
+    lists = [each for each in tables if not each.name.lower().endswith(".txt")]
+    lists = lists or [each for each in tables if _renames_recordings(each, recordings, speech)]
+    if len(lists) > 1:
+        names = ", ".join(each.name for each in lists[:5])
+        raise Refusal(f"{recordings.name} holds several tables ({names}). Give the word list.")
+    return lists[0] if lists else None
+
+
+def _renames_recordings(table: ListFile, recordings: FileIndex, speech: Speech) -> bool:
+    words = _words_if_a_list(table, recordings, speech)
+    return any(Path(file).stem != word for file, word in words.items())
+
+
+def _overruled_lists(
+    used: ListFile, entries: list[Entry], recordings: FileIndex, speech: Speech
+) -> list[str]:
+    """A remark for each list in the zip that gives a recording another word than the list in use does."""
+    others = [ListFile(name, recordings.files[name]) for name in recordings.tables if name != used.name]
+    if recordings.is_folder or not others:
+        return []
+    words, remarks = _words_by_recording(entries, recordings), []
+    for other in others[:5]:
+        theirs = _words_if_a_list(other, recordings, speech)
+        if file := next((file for file, word in theirs.items() if words.get(file, word) != word), None):
+            remarks.append(
+                f"{used.name} is the word list, but {recordings.name} holds another that disagrees with it: "
+                f"{other.name} says that {file} is “{theirs[file]}”, not “{words[file]}”."
+            )
+    return remarks
+
+
+def _words_if_a_list(table: ListFile, recordings: FileIndex, speech: Speech) -> dict[str, str]:
+    try:
+        return _words_by_recording(_read(table, recordings, speech), recordings)
+    except Refusal:
+        return {}
+
+
+def _words_by_recording(entries: list[Entry], recordings: FileIndex) -> dict[str, str]:
+    words = {}
+    for entry in entries:
+        with suppress(Refusal):  # a recording that is missing is reported if the study needs it
+            words[recordings.find(entry.file)] = entry.text
+    return words
+
+
+def _read(listed: ListFile, recordings: FileIndex, speech: Speech) -> list[Entry]:
+    return word_list.read_word_list(listed.path, speech, listed.name, recordings.has)
