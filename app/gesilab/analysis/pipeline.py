@@ -151,7 +151,7 @@ def _borrowed(
     elif (theirs := lender.own_calibrations[prediction]).status != "fitted":
         reason = f"in the study {plan.sigmoid_from}, {theirs.reason}"
     else:
-        return replace(theirs, status="borrowed")
+        return replace(theirs, status="borrowed", lender=plan.sigmoid_from or "")
     return Calibration("uncalibrated", placeholders, reason)
 
 

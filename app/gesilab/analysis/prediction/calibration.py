@@ -22,6 +22,7 @@ class Calibration:
         weights: Each a, then b. None if uncalibrated and there are no placeholders, as only GESI has them.
         reason: Why it is uncalibrated.
         lowest, highest: The range of each feature that it was fitted on.
+        lender: The study that it is borrowed from.
     """
 
     status: Literal["fitted", "borrowed", "uncalibrated"]
@@ -31,6 +32,7 @@ class Calibration:
     n_trials: int = 0
     lowest: tuple[float, ...] = ()
     highest: tuple[float, ...] = ()
+    lender: str = ""
 
     def predict(self, features: Floats) -> Floats:
         if self.weights is None:

@@ -16,6 +16,7 @@ from gesilab.report.figures.drawing import (
     looks,
     new_figure,
     plot,
+    same_x_range,
     word_correct_axes,
 )
 
@@ -23,11 +24,12 @@ _HEADER = ("condition", "snr_db", "n_trials", "n_correct", "observed_pct", "curv
 
 
 def of_groups(panels: Sequence[Panel]) -> Drawing:
-    figure, all_axes = new_figure(len(panels))
+    figure, all_axes = new_figure(len(panels), share_x=False)
     look, rows = looks(conditions_of(panels)), []
     for panel, axes in zip(panels, all_axes, strict=True):
         fits = [each.group.fit for each in panel.view.srts]
         rows += [(*panel.source, *row) for row in _plot(axes, panel.cells, fits, look, panel.label)]
+    same_x_range(all_axes)
     legend(figure, look)
     return Drawing(figure, _HEADER, rows)
 

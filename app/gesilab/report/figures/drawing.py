@@ -1,6 +1,7 @@
 """What all figures share. Series differ in marker and dash as well as colour, so they read in grey too."""
 
 import io
+import textwrap
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -45,6 +46,7 @@ STYLE: Any = {
 _COLOURS = ("#1b2a30", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's
 _MARKERS = "os^Dv<>pPX*h"
 _DASHES = ("-", "--", "-.", ":")
+_CHARACTER_IN = 0.07  # about the width of a letter of a title, in inches
 _MOST_VECTOR_POINTS = 5000  # a cloud of more is drawn as a picture, which keeps the file small
 
 
@@ -97,17 +99,35 @@ class Drawing(NamedTuple):
         return file.getvalue()
 
 
-def new_figure(n_panels: int = 1, wide: bool = False) -> tuple[Figure, list[Axes]]:
-    """Up to three panels in a row, on the same scales."""
+def new_figure(n_panels: int = 1, wide: bool = False, share_x: bool = True) -> tuple[Figure, list[Axes]]:
+    """Up to three panels in a row, on the same scales. Panels that share an axis share its ticks too."""
     n_columns = 2 if n_panels == 4 else min(n_panels, 3)
     n_rows = -(-n_panels // n_columns)
     size = (9.6 if wide or n_panels > 1 else 5.4, 0.7 + 3.4 * n_rows)
     figure = Figure(figsize=size, layout="constrained")
     first = figure.add_subplot(n_rows, n_columns, 1)
-    rest = [
-        figure.add_subplot(n_rows, n_columns, n + 1, sharex=first, sharey=first) for n in range(1, n_panels)
-    ]
+    shared = {"sharex": first if share_x else None, "sharey": first}
+    rest = [figure.add_subplot(n_rows, n_columns, n + 1, **shared) for n in range(1, n_panels)]
     return figure, [first, *rest]
+
+
+def same_x_range(all_axes: Sequence[Axes]) -> None:
+    """For panels that have ticks of their own, such as each study's SNRs."""
+    ends = [end for axes in all_axes for end in axes.get_xlim()]
+    for axes in all_axes:
+        axes.set_xlim(min(ends), max(ends))
+
+
+def set_title(axes: Axes, title: str) -> None:
+    """In lines that fit the panel, however long the names in it are."""
+    grid, figure = axes.get_gridspec(), axes.get_figure(root=True)
+    assert grid and figure
+    width = int((figure.get_figwidth() / grid.ncols - 0.65) / _CHARACTER_IN)
+    axes.set_title("\n".join(textwrap.fill(line, width) for line in title.splitlines()))
+
+
+def make_taller(figure: Figure, inches: float) -> None:
+    figure.set_figheight(figure.get_figheight() + inches)
 
 
 def looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -139,15 +159,16 @@ def cloud(count: int) -> dict[str, Any]:
 
 
 def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
-    """Under the figure, where it covers no data."""
+    """Under the figure, where it covers no data. The figure grows to hold more than two rows."""
     handles = [Line2D([], [], label=label, **look) for label, look in entries.items()]
     longest_in = 0.55 + 0.065 * max(map(len, entries))
-    figure.legend(
-        handles=handles, loc="outside lower center", ncols=max(1, int(figure.get_figwidth() / longest_in))
-    )
+    n_columns = max(1, int(figure.get_figwidth() / longest_in))
+    figure.legend(handles=handles, loc="outside lower center", ncols=n_columns)
+    make_taller(figure, 0.17 * max(0, -(-len(entries) // n_columns) - 2))
 
 
 def word_correct_axes(axes: Axes, cells: Cells, title: str) -> None:
     axes.axhline(50, color=FAINT, linewidth=0.8, zorder=0)
-    axes.set(xlabel="SNR (dB)", ylabel="Word correct (%)", ylim=(-3, 103), title=title)
+    axes.set(xlabel="SNR (dB)", ylabel="Word correct (%)", ylim=(-3, 103))
+    set_title(axes, title)
     axes.set_xticks(sorted(cells.snrs_db))

@@ -18,6 +18,8 @@ from gesilab.report.figures.drawing import (
     looks,
     new_figure,
     plot,
+    same_x_range,
+    set_title,
     word_correct_axes,
 )
 from gesilab.report.wording import METRIC_LABELS, number
@@ -79,13 +81,14 @@ def _frame(axes: Axes, panel: Panel, metric: str) -> None:
         low, high = calibration.predict(np.array([calibration.lowest, calibration.highest]))
         for band in ((-3, low), (high, 103)):
             axes.axvspan(*band, color=FAINT, alpha=0.45, linewidth=0)
-    axes.set(xlim=(-3, 103), ylim=(-3, 103), title=f"{panel.label}\n{_verdict(panel, metric)}")
+    axes.set(xlim=(-3, 103), ylim=(-3, 103))
+    set_title(axes, f"{panel.label}\n{_verdict(panel, metric)}{_borrowing(panel, metric)}")
     axes.set(xlabel=f"Predicted by {METRIC_LABELS[metric]} (%)", ylabel="Observed word correct (%)")
 
 
 def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
     """The group's word correct as points, and its prediction as lines."""
-    figure, all_axes = new_figure(len(panels))
+    figure, all_axes = new_figure(len(panels), share_x=False)
     look, rows = looks(conditions_of(panels)), list[tuple[object, ...]]()
     for panel, axes in zip(panels, all_axes, strict=True):
         cells, status = panel.cells, panel.findings.calibrations[metric].status
@@ -94,10 +97,9 @@ def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
             cells.pooled_prediction_pct(cells.predicted_pct[metric]),
         )
         fitted, extrapolated = cells.fitted[metric].sum(axis=0), cells.extrapolated[metric].sum(axis=0)
-        note = "uncalibrated" if status == "uncalibrated" else "filled: fitted" if fitted.any() else status
-        word_correct_axes(
-            axes, cells, f"{panel.label}\nLines: {METRIC_LABELS[metric]}. Points: observed ({note})"
-        )
+        note = " (uncalibrated)" if status == "uncalibrated" else " (filled: fitted)" if fitted.any() else ""
+        key = f"Lines: {METRIC_LABELS[metric]}. Points: observed{note}"
+        word_correct_axes(axes, cells, f"{panel.label}\n{key}{_borrowing(panel, metric)}")
         for index, condition in enumerate(cells.conditions.tolist()):
             columns = (
                 cells.snrs_db,
@@ -109,6 +111,7 @@ def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
             plot(axes, snrs_db, observed, look[condition], face, linestyle="")
             values = zip(snrs_db, observed, predicted, *counts, strict=True)
             rows += [(*panel.source, condition, *row, status) for row in values]
+    same_x_range(all_axes)
     legend(figure, {name: style | {"markerfacecolor": "none"} for name, style in look.items()})
     header = (
         "condition",
@@ -120,6 +123,12 @@ def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
         "calibration",
     )
     return Drawing(figure, header, rows)
+
+
+def _borrowing(panel: Panel, metric: str) -> str:
+    """A further line for the title, if the sigmoid is another study's."""
+    lender = panel.findings.calibrations[metric].lender
+    return f"\nSigmoid from the study {lender}" if lender else ""
 
 
 def _verdict(panel: Panel, metric: str) -> str:

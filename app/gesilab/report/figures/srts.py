@@ -1,5 +1,6 @@
 """SRTs by condition, and against the tone pips. A censored SRT is an open triangle at its bound."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,13 +17,16 @@ from gesilab.report.figures.drawing import (
     conditions_of,
     legend,
     looks,
+    make_taller,
     new_figure,
     plot,
+    set_title,
 )
 from gesilab.report.wording import number, p_value
 
 _REASONS = {-1: "below range", 0: None, 1: "above range"}
 _OPEN = {"markerfacecolor": "none", "linestyle": ""}
+_LONGEST_UPRIGHT_LINE = 24  # characters of a condition's name
 
 
 def by_condition(panels: Sequence[Panel]) -> Drawing:
@@ -51,12 +55,14 @@ def by_condition(panels: Sequence[Panel]) -> Drawing:
             rows += [(*head, who, value, _REASONS[side], None, None) for who, value, side in own]
     axes.set_xticks(range(len(conditions)), conditions)
     if max(map(len, conditions)) * len(conditions) > 11 * figure.get_figwidth():
-        axes.tick_params("x", labelrotation=90)
+        labels = [textwrap.fill(name, _LONGEST_UPRIGHT_LINE) for name in conditions]
+        axes.set_xticks(range(len(conditions)), labels, rotation=90)
+        make_taller(figure, 0.065 * min(max(map(len, conditions)), _LONGEST_UPRIGHT_LINE))
     axes.set(ylabel="SRT (dB SNR)", xlim=(-0.5, len(conditions) - 0.5))
     axes.set_ylim(_widened(axes.get_ylim()))
     entries = {label: style | {"linestyle": ""} for label, style in look.items()}
     if len(panels) == 1:
-        axes.set_title(panels[0].label)
+        set_title(axes, panels[0].label)
         entries = {"group, with 95% interval": entries[panels[0].label]}
     entries["listener"] = {"color": MUTED, "marker": ".", "linestyle": ""}
     if any(panel.cells.censored.any() for panel in panels):
@@ -82,7 +88,8 @@ def against_pips(panels: Sequence[Panel]) -> Drawing:
             axes.plot(ends, trend.intercept_db + trend.slope_db_per_pip * ends, color=INK)
             p = p_value(trend.p)
             title += f"\nr = {number(trend.correlation, 2)}, p {p if '<' in p else '= ' + p}"
-        axes.set(xlabel="Mean number of pips heard", ylabel="SRT, mean of conditions (dB SNR)", title=title)
+        axes.set(xlabel="Mean number of pips heard", ylabel="SRT, mean of conditions (dB SNR)")
+        set_title(axes, title)
         columns = cells.pseudonyms, cells.pip_mean, mean_db, n_censored
         rows += [(*panel.source, *row) for row in zip(*(each.tolist() for each in columns), strict=True)]
     axes.set(xlim=_widened(axes.get_xlim()), ylim=_widened(axes.get_ylim()))  # the panels share both

@@ -1,7 +1,9 @@
 """A listener who answers as GESI predicts. Their agreement with GESI holds by construction."""
 
+import json
+from collections.abc import Mapping
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -23,12 +25,18 @@ _PIPS_BETWEEN_SOUNDS = 0.5
 
 
 class Population(NamedTuple):
-    """How simulated listeners do in the first condition that the sigmoid is fitted on, at 11 pips."""
+    """How simulated listeners do in one condition, at 11 pips."""
 
     srt_db: float = 1.0
     spread_db: float = 4.0  # the σ of each listener's psychometric function
     between_db: float = 0.7  # the standard deviation of their SRTs, besides what their ρ brings
     seed: int = 0
+    condition: str = ""  # the first that the sigmoid was fitted on when they were asked for
+
+    @classmethod
+    def recorded_in(cls, recruiter_details: Mapping[str, str]) -> Self | None:
+        stated = recruiter_details.get("population")
+        return cls(*json.loads(stated)) if stated else None
 
 
 class SimulatedListener:
@@ -48,7 +56,10 @@ class SimulatedListener:
         shape = -1, settings.design.words_per_cell, len(self._conditions), len(settings.design.snrs_db)
         by_group = series.reshape(*shape, series.shape[-1]).mean(axis=1)
         plan = group_plan(study)
-        line, reference = plan.rho_line, self._conditions.index(plan.fit_conditions[0])
+        line, reference = (
+            plan.rho_line,
+            self._conditions.index(population.condition or plan.fit_conditions[0]),
+        )
         srt_db = self._random.normal(population.srt_db, population.between_db)
         target_pct = 100 * proportion_correct(settings.design.snrs_db, srt_db, population.spread_db)
         weights = _sigmoid_that_gives(target_pct, d_at(by_group[:, reference], line.at(TYPICAL_PIPS)))

@@ -9,6 +9,7 @@ from sqlalchemy import delete, select
 
 from gesilab.analysis.prediction.rho import Floats
 from gesilab.design import recipes
+from gesilab.design.analysis_plan import group_plan
 from gesilab.design.measures import Gesi
 from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.design.seeded import digest
@@ -43,6 +44,7 @@ def request(store: Store, study: Study, count: int, population: Population) -> N
     if waiting := recipes.awaits_upload(study):
         raise Conflict(f"The sounds of the condition {waiting[0]} have not been uploaded yet.", "no_sounds")
     remove(store, study)
+    population = population._replace(condition=group_plan(study).fit_conditions[0])
     batch = secrets.token_hex(16)
     subjects = (json.dumps([batch, number, *population]) for number in range(1, count + 1))
     with store.database.writing() as connection:
@@ -67,8 +69,7 @@ def population(store: Store, study: Study) -> Population | None:
     """What the study's simulated listeners were drawn from, if it has any."""
     details = select(listeners.c.recruiter_details).where(cohorts.of_cohort(study, "simulated")).limit(1)
     with store.database.reading() as connection:
-        stated = (connection.execute(details).scalar() or {}).get("population")
-    return Population(*json.loads(stated)) if stated else None
+        return Population.recorded_in(connection.execute(details).scalar() or {})
 
 
 _LATELY_S = 120
