@@ -3,6 +3,8 @@
 import pytest
 
 from gesilab.services import studies
+from gesilab.services.authoring import creation
+from gesilab.services.monitoring import admission
 from tests.authoring.test_form import FIELDS, UPLOADS, submit
 from tests.support.corpus import audio, noise
 from tests.support.forms import form_of
@@ -72,3 +74,18 @@ def test_two_uploads_for_one_file_clash(staff, open_settings, stored):
     assert "Masker: someone else changed this to “theirs.wav”" in text_of(refused)
     form_of(refused, "Save").send(staff.client).raise_for_status()
     assert stored().speech.masker == "mine.wav"
+
+
+def test_a_change_that_comes_during_the_save_stays(staff, open_settings, stored, monkeypatch):
+    revise = creation.revise
+
+    def after_a_quota_is_set(store, study, *rest):
+        admission.set_quota(store, study, 7)
+        revise(store, study, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(creation, "revise", after_a_quota_is_set)
+        refused = open_settings().send(staff.client, {"title": "Mine"})
+    assert "Save again" in text_of(refused)
+    form_of(refused, "Save").send(staff.client).raise_for_status()
+    assert (stored().title, stored().recruiter.quota) == ("Mine", 7)

@@ -1,5 +1,6 @@
 """A page's forms, filled in and sent as a browser would."""
 
+import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from urllib.parse import urljoin
@@ -12,7 +13,7 @@ class Form:
     text: str = ""  # all that can be read in it
 
     def send(self, client, typed=None, files=None, **options):
-        data = {name: text.replace("\n", "\r\n") for name, text in (self.fields | (typed or {})).items()}
+        data = {name: re.sub(r"\r?\n", "\r\n", text) for name, text in (self.fields | (typed or {})).items()}
         return client.post(self.action, data=data, files=files, headers={"accept": "text/html"}, **options)
 
 

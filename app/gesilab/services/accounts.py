@@ -6,11 +6,12 @@ import secrets
 import time
 import unicodedata
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from pwdlib import PasswordHash
 from sqlalchemy import Connection, delete, insert, select, update
 
+from gesilab.design.editing.merging import merged
 from gesilab.errors import Conflict, Forbidden, NotFound, Refusal
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, credentials, users
@@ -92,14 +93,18 @@ def change_password(store: Store, user: User, present: str, new: str) -> SignedI
     return sign_in(store, user.name, new)
 
 
-def set_role(store: Store, user: User, role: Role) -> None:
-    """A change signs the user out everywhere. Their API tokens take the new role."""
+def set_role(store: Store, user: User, role: Role, seen: str = "") -> Role:
+    """The role that the user then has. A change signs them out, and their API tokens take the new role."""
     with store.database.writing() as connection:
+        everyone = select(users.c.id, users.c.role).order_by(users.c.id).with_for_update()
+        present = dict(connection.execute(everyone).all()).get(user.id, user.role)
+        role = cast(Role, merged(seen, {"role": role}, {"role": present})["role"])
         if role != "admin":
             _require_another_admin(connection, user)
         changed = update(users).where(users.c.id == user.id, users.c.role != role).values(role=role)
         if connection.execute(changed).rowcount:
             _sign_out_everywhere(connection, user)
+    return role
 
 
 def remove_user(store: Store, user: User) -> None:

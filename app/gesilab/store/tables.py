@@ -291,3 +291,11 @@ credentials = Table(
     Column("expires_at", Double),
     sqlite_autoincrement=True,
 )
+
+receipts = Table(  # of the dashboard's forms: see services/receipts.py
+    "receipts",
+    metadata,
+    Column("ticket_hash", Text, primary_key=True),
+    _required("created_at", Double, index=True),
+    Column("content", LargeBinary),  # encrypted; none while the form is being carried out
+)

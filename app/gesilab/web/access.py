@@ -6,7 +6,8 @@ parameters before any dependency runs, so a route that takes uploads must have n
 
 import hashlib
 import hmac
-from collections.abc import Awaitable, Callable
+import secrets
+from collections.abc import AsyncIterator, Callable
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -16,7 +17,8 @@ from fastapi.security import APIKeyCookie, HTTPAuthorizationCredentials, HTTPBea
 from gesilab.errors import Forbidden
 from gesilab.services import accounts
 from gesilab.services.accounts import Role, User
-from gesilab.web.context import StoreDep, absolute
+from gesilab.web import once
+from gesilab.web.context import StoreDep, absolute, form_fields
 from gesilab.web.failures import SignInNeeded
 
 SESSION_COOKIE = "gesilab_session"
@@ -26,23 +28,32 @@ Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_
 
 
 def _signed_in(request: Request, store: StoreDep, session: Session) -> User:
-    """Templates find the user, and the value for their forms' `csrf` field, in `request.state`."""
+    """Templates find the user, and their forms' `csrf` and `page_id`, in `request.state`."""
     if not session or not (user := accounts.identify(store, "session", session)):
         raise SignInNeeded("Sign in, or send an API token.", "sign_in")
     request.state.user = user
     request.state.csrf = hashlib.sha256(f"csrf {session}".encode()).hexdigest()
+    refreshed = request.headers.get("x-page-id")  # a page that updates itself stays the same page
+    request.state.page_id = refreshed or secrets.token_hex(16)
+    if request.method == "GET" and not refreshed:
+        once.take_receipt(request, store)
     return user
 
 
-def _with_role(*roles: Role) -> Callable[..., Awaitable[User]]:
-    async def check(request: Request, user: Annotated[User, Depends(_signed_in)]) -> User:
+def _with_role(*roles: Role) -> Callable[..., AsyncIterator[User]]:
+    async def check(
+        request: Request, user: Annotated[User, Depends(_signed_in)], store: StoreDep, session: Session
+    ) -> AsyncIterator[User]:
         if user.role not in roles:
             raise Forbidden(f"This needs the role {' or '.join(roles)}.", "forbidden")
-        if request.method not in ("GET", "HEAD"):
-            given = str((await request.form()).get("csrf"))
-            if not hmac.compare_digest(given.encode(), request.state.csrf.encode()):
-                raise Forbidden("This form has expired. Go back, reload the page and try again.", "csrf")
-        return user
+        if request.method in ("GET", "HEAD"):
+            yield user
+            return
+        request.state.form = form = await form_fields(request)
+        if not hmac.compare_digest(form.get("csrf", "").encode(), request.state.csrf.encode()):
+            raise Forbidden("This form has expired. Open its page again, and try once more.", "csrf")
+        async with once.carried_out_once(request, store, session or ""):
+            yield user
 
     return check
 

@@ -6,6 +6,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import RedirectResponse
 
 from gesilab.design.study import Study
+from gesilab.errors import Conflict
 from gesilab.services import studies
 from gesilab.store.store import Store
 
@@ -18,21 +19,29 @@ async def current_store(request: Request) -> Store:
 StoreDep = Annotated[Store, Depends(current_store)]
 
 
-def _named_study(store: StoreDep, study: str) -> Study:
-    return studies.by_name(store, study)
+def named_study(request: Request, store: StoreDep, study: str) -> Study:
+    found = studies.by_name(store, study)
+    if getattr(request.state, "form", {}).get("study_id", str(found.id)) != str(found.id):
+        raise Conflict("Nothing was changed. That page was of an earlier study of the same name.", "changed")
+    return found
 
 
-async def _form_fields(request: Request) -> dict[str, str]:
+async def form_fields(request: Request) -> dict[str, str]:
     return {name: value for name, value in (await request.form()).items() if isinstance(value, str)}
 
 
-StudyDep = Annotated[Study, Depends(_named_study)]
-FormDep = Annotated[dict[str, str], Depends(_form_fields)]
+StudyDep = Annotated[Study, Depends(named_study)]
+FormDep = Annotated[dict[str, str], Depends(form_fields)]
 
 
 def root(request: Request) -> str:
     """The sub-path that the application is served under, or ""."""
     return str(request.scope.get("app_root_path", request.scope.get("root_path", "")))
+
+
+def own_path(request: Request) -> str:
+    """The path that was asked for, without the sub-path."""
+    return str(request.scope["path"]).removeprefix(root(request))
 
 
 def absolute(request: Request, path: str) -> str:

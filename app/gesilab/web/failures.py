@@ -1,6 +1,7 @@
 """How refusals and faults are told: as JSON to programs, as a page to people."""
 
 import logging
+from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -9,8 +10,10 @@ from sqlalchemy.exc import OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 
+from gesilab.design.editing.merging import EditConflict
 from gesilab.errors import NotYet, Refusal
-from gesilab.web.context import redirect
+from gesilab.web import once, way_back
+from gesilab.web.context import own_path, redirect
 from gesilab.web.pages import LANGUAGES, page
 
 log = logging.getLogger(__name__)
@@ -23,6 +26,7 @@ class SignInNeeded(Refusal):
 def install(app: FastAPI) -> None:
     for kind in (Refusal, HTTPException, RequestValidationError, OperationalError, PoolTimeout, OSError):
         app.add_exception_handler(kind, _tell)
+    app.add_exception_handler(once.SentAlready, once.answer_again)
 
 
 def _tell(request: Request, error: Exception) -> Response:
@@ -34,13 +38,22 @@ def _tell(request: Request, error: Exception) -> Response:
         body = {"error": refusal.code, "detail": str(refusal)}
         return JSONResponse(body, refusal.status, headers.get(refusal.status))
     if isinstance(refusal, SignInNeeded):
-        return redirect(request, "/sign-in")
+        return _to_sign_in(request)
     if hasattr(request.state, "user"):
-        return page(request, "dashboard/refusal.html", refusal.status, refusal=refusal)
+        template = f"dashboard/{'edit_conflict' if isinstance(refusal, EditConflict) else 'refusal'}.html"
+        back = way_back.after_refusal(request, refusal)
+        return page(request, template, refusal.status, refusal=refusal, way_back=back)
     study = getattr(request.state, "study", None)
     preferred = request.headers.get("accept-language", "")[:2]
     language = study.settings.language if study else preferred if preferred in LANGUAGES else "en"
     return page(request, "listener/refusal.html", refusal.status, language, study=study, code=refusal.code)
+
+
+def _to_sign_in(request: Request) -> Response:
+    query = {"next": wanted} if (wanted := way_back.after_signing_in(request)) != "/" else {}
+    if request.method == "POST" and own_path(request) != "/sign-out":
+        query["unsent"] = "true"
+    return redirect(request, f"/sign-in?{urlencode(query)}" if query else "/sign-in")
 
 
 def _as_refusal(error: Exception) -> Refusal:

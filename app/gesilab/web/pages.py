@@ -14,7 +14,9 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gesilab.bundled import bundled
-from gesilab.web.context import root
+from gesilab.design.editing.merging import fingerprints
+from gesilab.web.context import root, set_cookie
+from gesilab.web.once import RECEIPT_COOKIE
 
 LOCALE = Path(__file__).parent / "locale"
 LANGUAGES = ("en", *sorted(path.stem for path in LOCALE.glob("*.po")))
@@ -26,7 +28,11 @@ def page(
     """A language without a catalogue gets English pages."""
     language = language if language in LANGUAGES else "en"
     found = environment(language).get_template(template)
-    return HTMLResponse(found.render(values, request=request, root=root(request), language=language), status)
+    html = found.render(values, request=request, root=root(request), language=language)
+    response = HTMLResponse(html, status)
+    if hasattr(request.state, "receipt"):  # which is shown once
+        set_cookie(request, response, RECEIPT_COOKIE, "", "/", seconds=0)
+    return response
 
 
 @cache
@@ -42,6 +48,7 @@ def environment(language: str) -> Environment:
     )
     jinja.filters["log2"] = math.log2
     jinja.filters["utc"] = lambda seconds: datetime.fromtimestamp(seconds, UTC)
+    jinja.filters["fingerprints"] = fingerprints
     jinja.install_gettext_translations(_translations(language), newstyle=True)  # type: ignore[attr-defined]
     return jinja
 

@@ -18,10 +18,13 @@ class Clash(NamedTuple):
 
 
 class EditConflict(Conflict):
-    def __init__(self, clashes: list[Clash]) -> None:
+    def __init__(self, clashes: list[Clash], seen: str) -> None:
         names = " and ".join(clash.name for clash in clashes)
         super().__init__(f"Someone else changed {names} after you opened the page.", "edit_conflict")
         self.clashes = clashes
+        theirs = {clash.name: clash.theirs for clash in clashes}
+        others = (each for each in seen.split() if each.partition(":")[0] not in theirs)
+        self.overruling = " ".join([*others, fingerprints(theirs)])  # as `seen`, lets the same form through
 
 
 def fingerprints(values: Mapping[str, object]) -> str:
@@ -49,7 +52,7 @@ def clashes(seen: str, typed: Mapping[str, Any], present: Mapping[str, Any]) -> 
 def merged(seen: str, typed: Mapping[str, Any], present: Mapping[str, Any]) -> dict[str, Any]:
     """The values to store. Read `present` in the transaction that stores them, with its row locked."""
     if found := clashes(seen, typed, present):
-        raise EditConflict(found)
+        raise EditConflict(found, seen)
     return {**present, **edited(seen, typed)}
 
 

@@ -58,7 +58,7 @@ def revise(store: Store, study: Study, settings: StudySettings, uploads: Uploads
     _require_known_studies(store, settings, study.settings)
     if not uploads and not changes.alters_sounds(study.settings, settings):
         with store.database.writing() as connection:
-            now = _unchanged(connection, study)
+            now = _still_as_edited(connection, study, settings)
             _replace(connection, now, replace(now, settings=settings))
         return
     with store.database.reading() as connection:
@@ -69,7 +69,8 @@ def revise(store: Store, study: Study, settings: StudySettings, uploads: Uploads
             collector.keeping(store, prepared.materials, prepared.files),
             store.database.writing() as connection,
         ):
-            _replace(connection, _unchanged(connection, study), Study(study.id, settings, prepared.materials))
+            now = _still_as_edited(connection, study, settings)
+            _replace(connection, now, Study(study.id, settings, prepared.materials))
 
 
 def add_results(store: Store, study: Study, condition: str, source: Path, name: str) -> None:
@@ -125,6 +126,14 @@ def _unchanged(connection: Connection, study: Study) -> Study:
     now = studies.for_update(connection, study.id)
     if changes.alters_sounds(study.settings, now.settings) or _recordings(now) != _recordings(study):
         raise Conflict("Someone has changed the study meanwhile. Open its page again.", "changed")
+    return now
+
+
+def _still_as_edited(connection: Connection, study: Study, settings: StudySettings) -> Study:
+    """The study, locked, provided that storing `settings` would undo no change made during the request."""
+    now = _unchanged(connection, study)
+    if now.settings not in (study.settings, settings) or now.materials.external != study.materials.external:
+        raise Conflict("Someone else changed the study just now. Save again to add your changes.", "changed")
     return now
 
 

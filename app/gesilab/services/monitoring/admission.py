@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+from sqlalchemy import select, update
+
 from gesilab.design import recipes
+from gesilab.design.editing.merging import merged
 from gesilab.design.study import Study
 from gesilab.errors import Conflict
 from gesilab.services import erasure, studies
+from gesilab.store import tables
 from gesilab.store.store import Store
 
 
@@ -18,18 +22,25 @@ def obstacle(store: Store, study: Study) -> str | None:
     return None
 
 
-def change_state(store: Store, study: Study, state: studies.State) -> None:
+def change_state(store: Store, study: Study, state: studies.State, seen: str = "") -> None:
+    """`seen` keeps an old page's Pause or Open from undoing someone else's Close."""
     if state == "open" and (reason := obstacle(store, study)):
         raise Conflict(f"The study cannot be opened. {reason}", "not_ready")
-    studies.set_state(store, study, state)
+    with store.database.writing() as connection:
+        studies.for_update(connection, study.id)
+        present = connection.execute(select(tables.studies.c.state).filter_by(id=study.id)).scalar_one()
+        values = merged(seen, {"state": state}, {"state": present})
+        connection.execute(update(tables.studies).filter_by(id=study.id).values(values))
     if state == "closed":
         erasure.finish_withdrawals(store, study)
 
 
-def set_quota(store: Store, study: Study, quota: int | None) -> None:
-    """Those who hold a place keep it."""
+def set_quota(store: Store, study: Study, quota: int | None, seen: str = "") -> int | None:
+    """The quota that the study then has. Those who hold a place keep it."""
     with store.database.writing() as connection:
         study = studies.for_update(connection, study.id)
-        recruiter = study.settings.recruiter.model_copy(update={"quota": quota})
+        values = merged(seen, {"quota": quota}, {"quota": study.settings.recruiter.quota})
+        recruiter = study.settings.recruiter.model_copy(update=values)
         settings = study.settings.model_copy(update={"recruiter": recruiter})
         studies.revise(connection, replace(study, settings=settings))
+    return recruiter.quota

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, case, func, select, update
 
 from gesilab.analysis.quality.sittings import Response, Sitting, read_sittings
 from gesilab.analysis.summary import Summary
+from gesilab.design.editing.merging import merged
 from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
@@ -138,15 +139,21 @@ def dossier(store: Store, study: Study, pseudonym: str) -> Dossier:
     )
 
 
-def judge(store: Store, study: Study, pseudonym: str, excluded: bool | None, note: str) -> None:
+def judge(
+    store: Store, study: Study, pseudonym: str, excluded: bool | None, note: str, seen: str = ""
+) -> None:
     """Exclude a listener from the analysis, include them, or with None leave it to the study's rules."""
     note = note.replace("\r\n", "\n").strip()
     if len(note) > LONGEST_NOTE or "\0" in note:
         raise Refusal(f"A note is plain text of at most {LONGEST_NOTE:,} characters.")
     with store.database.writing() as connection:
         listener = find(connection, study, pseudonym)
-        connection.execute(update(listeners).filter_by(id=listener.id).values(excluded=excluded, note=note))
-        if excluded != listener.excluded:
+        judgement = select(listeners.c.excluded, listeners.c.note).filter_by(id=listener.id)
+        present = connection.execute(judgement.with_for_update()).first() or listener
+        typed = {"excluded": excluded, "note": note}
+        values = merged(seen, typed, {"excluded": present.excluded, "note": present.note})
+        connection.execute(update(listeners).filter_by(id=listener.id).values(values))
+        if values["excluded"] != present.excluded:
             scheduling.request_refit(connection, study)
 
 

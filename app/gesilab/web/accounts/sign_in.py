@@ -3,11 +3,12 @@
 from contextlib import ExitStack
 from typing import Annotated
 
-from fastapi import APIRouter, Cookie, Depends, Request, Response
+from fastapi import APIRouter, Cookie, Depends, Query, Request, Response
 
 from gesilab.errors import Refusal
 from gesilab.services import accounts
 from gesilab.services.accounts import SignedIn
+from gesilab.web import once, way_back
 from gesilab.web.access import SESSION_COOKIE, Reader, Session, require_own_site
 from gesilab.web.context import FormDep, StoreDep, redirect, set_cookie
 from gesilab.web.pages import page
@@ -27,8 +28,11 @@ def _known_browser(
 
 
 @router.get("/sign-in")
-def show(request: Request, store: StoreDep) -> Response:
-    return _form(request, no_users=not accounts.all_users(store))
+def show(
+    request: Request, store: StoreDep, wanted: Annotated[str, Query(alias="next")] = "/", unsent: bool = False
+) -> Response:
+    once.take_receipt(request, store, signed_out=True)
+    return _form(request, wanted, no_users=not accounts.all_users(store), unsent=unsent)
 
 
 @router.post("/sign-in")
@@ -40,6 +44,7 @@ async def sign_in(
     A known browser has a count of its own, in case it shares its address with whoever is guessing.
     """
     name, limits = form.get("name", "")[:100], throttles(request)
+    wanted = form.get("next", "/")
     try:
         require_own_site(request)
         with ExitStack() as attempt:
@@ -49,8 +54,8 @@ async def sign_in(
             attempt.enter_context(limits.guesses.counting_failure(guesser))
             secrets = await in_turn(request, lambda: accounts.sign_in(store, name, form.get("password", "")))
     except Refusal as refusal:
-        return _form(request, refusal.status, name, str(refusal))
-    return signed_in(request, secrets, "/")
+        return _form(request, wanted, refusal.status, name=name, error=str(refusal))
+    return signed_in(request, secrets, redirect(request, way_back.on_this_site(wanted)))
 
 
 @router.post("/sign-out")
@@ -61,16 +66,14 @@ def sign_out(request: Request, _: Reader, store: StoreDep, session: Session) -> 
     return response
 
 
-def signed_in(request: Request, secrets: SignedIn, path: str) -> Response:
-    response = redirect(request, path)
+def signed_in(request: Request, secrets: SignedIn, response: Response) -> Response:
     set_cookie(request, response, SESSION_COOKIE, secrets.session, "/", accounts.SESSION_S)
     set_cookie(request, response, _BROWSER_COOKIE, secrets.browser, "/sign-in", accounts.BROWSER_S)
     return response
 
 
-def _form(
-    request: Request, status: int = 200, name: str = "", error: str = "", no_users: bool = False
-) -> Response:
-    response = page(request, "dashboard/sign_in.html", status, name=name, error=error, no_users=no_users)
+def _form(request: Request, wanted: str, status: int = 200, **news: object) -> Response:
+    values = {"wanted": wanted, "name": "", "error": "", "no_users": False, "unsent": False} | news
+    response = page(request, "dashboard/sign_in.html", status, "en", **values)
     response.headers["referrer-policy"] = "same-origin"  # or else the form's Origin header would be "null"
     return response

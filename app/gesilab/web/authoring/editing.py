@@ -18,7 +18,8 @@ from gesilab.services.authoring.inputs import words
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.authoring.form import MOST_UPLOAD_BYTES, NOT_TYPED, StudyForm, UploadsDep
-from gesilab.web.context import FormDep, StoreDep, StudyDep, redirect
+from gesilab.web.context import FormDep, StoreDep, StudyDep
+from gesilab.web.once import done
 from gesilab.web.pages import environment, page
 
 router = APIRouter(include_in_schema=False, max_body_size=MOST_UPLOAD_BYTES)
@@ -49,7 +50,9 @@ def create(
     except Refusal as refusal:
         return _form_page(request, "new", form.refused(refusal), refusal.status)
     form.draft.discard()
-    return redirect(request, f"/studies/{study.name}/stimuli")
+    return done(
+        request, f"/studies/{study.name}/stimuli", "The study is created, and paused until you open it."
+    )
 
 
 @router.get("/new/audiogram.svg")
@@ -64,11 +67,9 @@ def audiogram(_: Reader, preset: str = "", audiogram: str = "") -> Response:
 
 
 @router.get("/studies/{study}/settings")
-def settings(
-    request: Request, user: Reader, store: StoreDep, study: StudyDep, saved: bool = False
-) -> Response:
+def settings(request: Request, user: Reader, store: StoreDep, study: StudyDep) -> Response:
     if user.may_manage:
-        return _settings_page(request, store, study, StudyForm.opened(store, study), saved=saved)
+        return _settings_page(request, store, study, StudyForm.opened(store, study))
     shown = study.settings.model_dump(mode="json")
     shown["recruiter"] = {name: shown["recruiter"][name] for name in _PUBLIC_OF_RECRUITER}
     return page(
@@ -91,14 +92,14 @@ def revise(
     except Refusal as refusal:
         return _settings_page(request, store, study, form.refused(refusal), refusal.status)
     form.draft.discard()
-    return redirect(request, f"/studies/{study.name}/settings?saved=true")
+    return done(request, f"/studies/{study.name}/settings", "The settings are saved.")
 
 
 def _settings_page(
-    request: Request, store: Store, study: Study, form: StudyForm, status: int = 200, saved: bool = False
+    request: Request, store: Store, study: Study, form: StudyForm, status: int = 200
 ) -> Response:
     locked = changes.LOCKED if creation.has_started(store, study) else ()
-    return _form_page(request, "settings", form, status, study=study, locked=locked, saved=saved)
+    return _form_page(request, "settings", form, status, study=study, locked=locked)
 
 
 def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, **values: object) -> Response:

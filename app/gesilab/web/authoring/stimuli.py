@@ -17,6 +17,7 @@ from gesilab.web.access import Experimenter, Reader
 from gesilab.web.authoring.form import MOST_UPLOAD_BYTES, UploadsDep
 from gesilab.web.context import FormDep, StoreDep, StudyDep, redirect
 from gesilab.web.listener import entry
+from gesilab.web.once import done
 from gesilab.web.pages import page
 
 router = APIRouter(prefix="/studies/{study}/stimuli", include_in_schema=False)
@@ -37,7 +38,7 @@ def rendering(request: Request, _: Reader, store: StoreDep, study: StudyDep) -> 
 @router.post("/retry")
 def retry(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
     queue.retry_failed(store, study.id)
-    return redirect(request, f"/studies/{study.name}/stimuli")
+    return done(request, f"/studies/{study.name}/stimuli", "The jobs that had stopped are being tried again.")
 
 
 @router.get("/sound")
@@ -64,7 +65,7 @@ def upload_results(
             creation.add_results(store, study, form.get("condition", ""), path, path.name)
     except Refusal as refusal:
         return _tab(request, store, study, refusal)
-    return redirect(request, f"/studies/{study.name}/stimuli")
+    return done(request, f"/studies/{study.name}/stimuli", f"The sounds of {form['condition']} are stored.")
 
 
 @router.get("/walk-through")

@@ -10,9 +10,10 @@ from gesilab.design.study import Study
 from gesilab.services.jobs import backlog, queue
 from gesilab.services.monitoring import spellings
 from gesilab.web.access import Experimenter, Reader
-from gesilab.web.context import StoreDep, StudyDep, redirect
+from gesilab.web.context import StoreDep, StudyDep
 from gesilab.web.forms import posted
 from gesilab.web.monitoring.cohorts import ShownDep
+from gesilab.web.once import done
 from gesilab.web.pages import page
 
 router = APIRouter(prefix="/studies/{study}/answers", include_in_schema=False)
@@ -51,14 +52,14 @@ def accept(
     request: Request, _: Experimenter, store: StoreDep, study: StudyDep, form: SpellingForm
 ) -> Response:
     spellings.accept(store, study, form.word, form.spelling)
-    return _back(request, study)
+    return _back(request, study, f"“{form.spelling}” now counts as right.")
 
 
 @router.post("/undo")
 def undo(request: Request, _: Experimenter, store: StoreDep, study: StudyDep, form: SpellingForm) -> Response:
     spellings.withdraw(store, study, form.word, form.spelling)
-    return _back(request, study)
+    return _back(request, study, f"“{form.spelling}” is no longer an accepted spelling.")
 
 
-def _back(request: Request, study: Study) -> Response:
-    return redirect(request, f"/studies/{study.name}/answers?{urlencode(request.query_params)}")
+def _back(request: Request, study: Study, message: str) -> Response:
+    return done(request, f"/studies/{study.name}/answers?{urlencode(request.query_params)}", message)

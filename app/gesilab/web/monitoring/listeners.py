@@ -6,14 +6,15 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from gesilab.design.study import Study
-from gesilab.errors import Refusal
+from gesilab.errors import NotFound, Refusal
 from gesilab.services import erasure
 from gesilab.services.monitoring import overview, roster
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
-from gesilab.web.context import FormDep, StoreDep, StudyDep, absolute, redirect
+from gesilab.web.context import FormDep, StoreDep, StudyDep, absolute
 from gesilab.web.forms import posted
 from gesilab.web.monitoring.cohorts import ShownDep
+from gesilab.web.once import done
 from gesilab.web.pages import page
 
 router = APIRouter(prefix="/studies/{study}/listeners", include_in_schema=False)
@@ -22,6 +23,7 @@ router = APIRouter(prefix="/studies/{study}/listeners", include_in_schema=False)
 class Judgement(BaseModel):
     excluded: bool | None = None
     note: str = ""
+    seen: str = ""
 
 
 @router.get("")
@@ -61,8 +63,8 @@ def judge(
     pseudonym: str,
     form: Annotated[Judgement, posted(Judgement)],
 ) -> Response:
-    roster.judge(store, study, pseudonym, form.excluded, form.note)
-    return redirect(request, f"/studies/{study.name}/listeners/{pseudonym}")
+    roster.judge(store, study, pseudonym, form.excluded, form.note, form.seen)
+    return done(request, f"/studies/{study.name}/listeners/{pseudonym}", "Your changes are saved.")
 
 
 @router.post("/{pseudonym}/link")
@@ -70,7 +72,10 @@ def reissue_link(
     request: Request, _: Experimenter, store: StoreDep, study: StudyDep, pseudonym: str
 ) -> Response:
     link = absolute(request, roster.reissue_link(store, study, pseudonym))
-    return _page(request, store, study, pseudonym, "listener", link)
+    message = (
+        "Send this link to the listener alone. The old one no longer works, and this one is not shown again."
+    )
+    return done(request, f"/studies/{study.name}/listeners/{pseudonym}", message, link=link)
 
 
 @router.get("/{pseudonym}/erase")
@@ -86,18 +91,19 @@ def erase(
 ) -> Response:
     if form.get("confirm") != pseudonym:
         raise Refusal("Nothing was erased: erasing must be confirmed.")
-    erasure.erase_listener(store, study, pseudonym)
-    return redirect(request, f"/studies/{study.name}/listeners")
+    tab = f"/studies/{study.name}/listeners"
+    try:
+        erasure.erase_listener(store, study, pseudonym)
+    except NotFound:
+        return done(request, tab, f"The listener {pseudonym} had withdrawn or been erased already.")
+    return done(request, tab, f"The listener {pseudonym} is erased.")
 
 
-def _page(
-    request: Request, store: Store, study: Study, pseudonym: str, template: str, new_link: str = ""
-) -> Response:
+def _page(request: Request, store: Store, study: Study, pseudonym: str, template: str) -> Response:
     return page(
         request,
         f"dashboard/monitoring/{template}.html",
         study=study,
-        new_link=new_link,
         stages=overview.STAGES,
         longest_note=roster.LONGEST_NOTE,
         **roster.dossier(store, study, pseudonym)._asdict(),

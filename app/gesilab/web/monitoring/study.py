@@ -6,14 +6,15 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from gesilab.design.recruitment.recruiters import LINK_QUERY
-from gesilab.errors import Refusal
+from gesilab.errors import NotFound, Refusal
 from gesilab.services import erasure, studies
 from gesilab.services.jobs import queue
 from gesilab.services.monitoring import admission, overview, roster
 from gesilab.web.access import Experimenter, Reader
-from gesilab.web.context import FormDep, StoreDep, StudyDep, absolute, redirect
+from gesilab.web.context import FormDep, StoreDep, StudyDep, absolute, named_study
 from gesilab.web.forms import posted
 from gesilab.web.monitoring.cohorts import ShownDep
+from gesilab.web.once import done
 from gesilab.web.pages import page
 
 router = APIRouter(prefix="/studies/{study}", include_in_schema=False)
@@ -21,10 +22,12 @@ router = APIRouter(prefix="/studies/{study}", include_in_schema=False)
 
 class StateForm(BaseModel):
     state: studies.State
+    seen: str = ""
 
 
 class QuotaForm(BaseModel):
     quota: int | None = Field(default=None, ge=1, le=1_000_000)
+    seen: str = ""
 
 
 @router.get("")
@@ -50,8 +53,8 @@ def change_state(
     study: StudyDep,
     form: Annotated[StateForm, posted(StateForm)],
 ) -> Response:
-    admission.change_state(store, study, form.state)
-    return redirect(request, f"/studies/{study.name}")
+    admission.change_state(store, study, form.state, form.seen)
+    return done(request, f"/studies/{study.name}", f"You set the study to {form.state}.")
 
 
 @router.post("/quota")
@@ -62,14 +65,15 @@ def set_quota(
     study: StudyDep,
     form: Annotated[QuotaForm, posted(QuotaForm)],
 ) -> Response:
-    admission.set_quota(store, study, form.quota)
-    return redirect(request, f"/studies/{study.name}")
+    quota = admission.set_quota(store, study, form.quota, form.seen)
+    message = f"The quota is {quota:,}." if quota else "The study has no quota."
+    return done(request, f"/studies/{study.name}", message)
 
 
 @router.post("/retry")
 def retry(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
     queue.retry_failed(store, study.id)
-    return redirect(request, f"/studies/{study.name}")
+    return done(request, f"/studies/{study.name}", "The jobs that had stopped are being tried again.")
 
 
 @router.post("/laboratory-links")
@@ -98,8 +102,11 @@ def ask_to_erase(request: Request, _: Experimenter, store: StoreDep, study: Stud
 
 
 @router.post("/erase")
-def erase(request: Request, _: Experimenter, store: StoreDep, study: StudyDep, form: FormDep) -> Response:
-    if form.get("confirm", "").strip() != study.name:
-        raise Refusal(f"Nothing was erased. To erase the study, type its name, {study.name}.")
-    erasure.erase_study(store, study)
-    return redirect(request, "/")
+def erase(request: Request, _: Experimenter, store: StoreDep, study: str, form: FormDep) -> Response:
+    if form.get("confirm", "").strip() != study:
+        raise Refusal(f"Nothing was erased. To erase the study, type its name, {study}.")
+    try:
+        erasure.erase_study(store, named_study(request, store, study))
+    except NotFound:
+        return done(request, "/", f"The study {study} had been erased already.")
+    return done(request, "/", f"The study {study} is erased.")

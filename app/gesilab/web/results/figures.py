@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from gesilab.analysis.cells import Setting
 from gesilab.design.seeded import digest
-from gesilab.errors import NotFound
+from gesilab.errors import NotFound, Refusal
 from gesilab.services import offload, studies
 from gesilab.services.export import tasks
 from gesilab.services.results import stored_results
@@ -20,9 +20,7 @@ router = APIRouter(include_in_schema=False)
 
 Kind = Literal["svg", "pdf", "csv"]
 MOST_PANELS = 6
-Panels = Annotated[
-    tuple[str, ...], Query(alias="panel", max_length=MOST_PANELS)
-]  # each is STUDY or STUDY:SETTING
+Panels = Annotated[tuple[str, ...], Query(alias="panel")]  # each is STUDY or STUDY:SETTING
 
 DRAWN_STYLE = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 _TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "csv": "text/csv"}
@@ -30,6 +28,8 @@ _turns = asyncio.Semaphore(2)
 
 
 def _sources(store: StoreDep, panels: Panels, cohort: Cohort = "real") -> list[tasks.Source]:
+    if len(set(panels)) > MOST_PANELS:
+        raise Refusal(f"A figure has room for {MOST_PANELS} studies at most.")
     sources = []
     for panel in dict.fromkeys(panels):
         name, _, wanted = panel.partition(":")

@@ -17,8 +17,9 @@ from gesilab.services.results.cohorts import Cohort
 from gesilab.services.simulation import pilot
 from gesilab.services.simulation.listener_model import Population
 from gesilab.web.access import Experimenter, Reader
-from gesilab.web.context import StoreDep, StudyDep, absolute, redirect
+from gesilab.web.context import StoreDep, StudyDep, absolute
 from gesilab.web.forms import posted
+from gesilab.web.once import done
 from gesilab.web.pages import page
 from gesilab.web.results.figures import MOST_PANELS, Panels
 
@@ -80,7 +81,7 @@ def progress(_: Reader, store: StoreDep, study: StudyDep) -> backlog.Progress:
 def reanalyse(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
     with store.database.writing() as connection:
         scheduling.settings_changed(connection, studies.for_update(connection, study.id))
-    return redirect(request, f"/studies/{study.name}/results")
+    return done(request, f"/studies/{study.name}/results", "The study is being analysed again.")
 
 
 @router.post("/studies/{study}/results/simulate")
@@ -92,13 +93,14 @@ def simulate(
     form: Annotated[SimulationForm, posted(SimulationForm)],
 ) -> Response:
     pilot.request(store, study, form.listeners, Population(form.srt_db, form.spread_db, form.between_db))
-    return redirect(request, f"/studies/{study.name}/results?cohort=simulated")
+    message = f"A simulation of {wording.counted(form.listeners, 'listener')} has begun."
+    return done(request, f"/studies/{study.name}/results?cohort=simulated", message)
 
 
 @router.post("/studies/{study}/results/remove-simulated")
 def remove_simulated(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
     pilot.remove(store, study)
-    return redirect(request, f"/studies/{study.name}/results")
+    return done(request, f"/studies/{study.name}/results", "The simulated listeners are removed.")
 
 
 @router.get("/studies/{study}/export")
@@ -134,7 +136,8 @@ def freeze(
     form: Annotated[FreezeForm, posted(FreezeForm)],
 ) -> Response:
     freezing.request(store, study, form.name, form.cohort)
-    return redirect(request, f"/studies/{study.name}/export?cohort={form.cohort}")
+    message = f"The analysis is being frozen as {form.name}."
+    return done(request, f"/studies/{study.name}/export?cohort={form.cohort}", message)
 
 
 @router.get("/compare")
@@ -144,15 +147,21 @@ def compare(
     offered = stored_results.panels(store, cohort)
     chosen = {key: offered[key] for key in panels if key in offered}
     drawable = [wording.figure_names(each.findings) for each in chosen.values()]
+    of_any = [name for name in wording.FIGURE_TITLES if any(name in each for each in drawable)]
+    of_all = [name for name in of_any if all(name in each for each in drawable)]
     return page(
         request,
         "dashboard/results/compare.html",
         cohort=cohort,
         offered=offered,
         chosen=chosen,
+        absent=[key for key in dict.fromkeys(panels) if key not in offered],
+        populations={
+            name: pilot.population(store, studies.by_name(store, name))
+            for name in {each.study for each in chosen.values() if cohort == "simulated"}
+        },
         most_panels=MOST_PANELS,
-        figures=[
-            name for name in wording.FIGURE_TITLES if drawable and all(name in each for each in drawable)
-        ],
+        figures=of_all,
+        left_out=[wording.FIGURE_TITLES[name] for name in of_any if name not in of_all],
         wording=wording,
     )
