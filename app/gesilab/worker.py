@@ -15,15 +15,18 @@ from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
 from gesilab import logs
-from gesilab.services import collector
+from gesilab.services import collector, scrubbing
+from gesilab.services.authoring import drafts
 from gesilab.services.jobs import queue, scheduling
 from gesilab.settings import Settings
+from gesilab.store import workspaces
 from gesilab.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _TICK_S = 0.2
 _TIDYING_S = 5.0
+_TIDYING_AFTER_FAILURE_S = 120.0  # a rewrite that fails has held up listeners for nothing
 _HEARTBEAT_S = queue.LEASE_S / 4
 
 
@@ -78,6 +81,7 @@ class _Worker:
         self.name = secrets.token_hex(6)
         self.job_ids: list[int] = []
         self.stopping = threading.Event()
+        self.tidying_due = 0.0
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, lambda *_: self.stopping.set())
@@ -97,12 +101,8 @@ class _Worker:
     def do_jobs(self) -> None:
         from gesilab.services.jobs import runners  # here, so that the parent process does not load the models
 
-        tidying_due = 0.0
         while not self.stopping.is_set():
-            if time.monotonic() > tidying_due:
-                with _surviving("Unused data could not be deleted, and will be tried again"):
-                    collector.collect(self.store)
-                tidying_due = time.monotonic() + _TIDYING_S
+            self.tidy_if_due()
             with _surviving("A job could not be received or settled, and will come again"):
                 job_id = self.store.broker.receive()
                 if (
@@ -113,6 +113,18 @@ class _Worker:
                     self.job_ids = [job.id]
                     runners.run(self.store, job)
             self.job_ids = []
+
+    def tidy_if_due(self) -> None:
+        """Finish deleting what changes and erasures have left. That belongs to no study, so it is no job."""
+        if time.monotonic() < self.tidying_due:
+            return
+        self.tidying_due = time.monotonic() + _TIDYING_AFTER_FAILURE_S
+        with _surviving("Unused data could not be deleted, and will be tried again"):
+            workspaces.delete_abandoned(self.store.settings.data)
+            drafts.delete_abandoned(self.store)
+            collector.collect(self.store)
+            scrubbing.scrub(self.store)
+            self.tidying_due = time.monotonic() + _TIDYING_S
 
 
 @contextmanager

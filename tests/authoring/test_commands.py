@@ -5,9 +5,13 @@ from typer.testing import CliRunner
 
 from gesilab.cli import app, authoring
 from gesilab.design.editing import study_file
+from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.services import studies
+from gesilab.services.participation import enrolment
+from gesilab.store import tables
 from tests.support.corpus import TINY, tiny_settings, unzipped, write
 from tests.support.server import environment
+from tests.support.studies import rows
 
 
 def run(*arguments, store=None):
@@ -51,6 +55,18 @@ def test_a_study_that_cannot_be_rendered_is_not_left_behind(folder, empty_store,
     monkeypatch.setattr(authoring, "_render", lambda *_: False)
     assert run("create", folder, store=empty_store).exit_code == 1
     assert not studies.names(empty_store) and not list(empty_store.recordings.keys())
+
+
+def test_a_study_that_cannot_be_rendered_is_kept_if_a_listener_has_started(folder, empty_store, monkeypatch):
+    def fail_once_someone_has_entered(store, study, _):
+        enrolment.enrol(store, study, Arrival("early"), enrolment.new_token(), "I agree.")
+        return False
+
+    (folder / "study.toml").write_text(study_file.text(tiny_settings()), "utf-8")
+    monkeypatch.setattr(authoring, "_render", fail_once_someone_has_entered)
+    result = run("create", folder, store=empty_store)
+    assert result.exit_code == 1 and "the study is kept" in result.stderr
+    assert [each.recruiter_id for each in rows(empty_store, tables.listeners)] == ["early"]
 
 
 def test_from_files_to_a_link_with_an_external_condition(folder, store, tmp_path):

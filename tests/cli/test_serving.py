@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from gesilab.errors import Refusal
-from gesilab.services import demo
+from gesilab.services import accounts, demo
 from gesilab.settings import Settings
 from gesilab.store.store import Store
 from tests.support.commands import gesilab
@@ -45,6 +45,14 @@ def test_a_database_that_cannot_be_opened(tmp_path):
         with pytest.raises(Refusal, match=cause) as refusal:
             Store.open(Settings(data=tmp_path, database_url=url))
         assert "hush" not in str(refusal.value)
+
+
+def test_a_removed_demo_account_stays_removed(empty_store):
+    assert demo.ensure_account(empty_store)
+    accounts.add_user(empty_store, "own", "correct horse battery", "admin")
+    accounts.remove_user(empty_store, accounts.named(empty_store, demo.USER))
+    assert demo.ensure_account(empty_store) is None
+    assert [user.name for user in accounts.all_users(empty_store)] == ["own"]
 
 
 def test_the_demo_has_a_password_of_its_own_and_either_language(empty_store, tmp_path):

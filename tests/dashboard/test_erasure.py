@@ -6,15 +6,16 @@ import threading
 import pytest
 from sqlalchemy import insert, select
 
+from gesilab import worker
 from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.errors import NotYet
-from gesilab.services import erasure, rendering, studies
+from gesilab.services import backups, erasure, rendering, scrubbing, studies
 from gesilab.services.jobs import runners
 from gesilab.services.monitoring import admission
 from gesilab.services.participation import enrolment
 from gesilab.store import tables
 from tests.support.ears import Ears
-from tests.support.studies import SMALL, add_study, next_job, rows, run_jobs
+from tests.support.studies import SMALL, add_study, next_job, pass_minutes, rows, run_jobs
 
 
 class Marked(Ears):
@@ -65,8 +66,8 @@ def test_an_erased_listener_leaves_no_byte_behind(store, study, staff, leave_tra
     assert not rows(store, tables.jobs, state="failed")
 
 
-@pytest.mark.parametrize("last", ["close", "erase"])
-def test_no_stray_copy_is_left_where_the_database_moved_rows(empty_store, last):
+@pytest.mark.parametrize("last", ["close", "erase", "quiet", "wait"])
+def test_no_stray_copy_is_left_where_the_database_moved_rows(empty_store, last, monkeypatch):
     """SQLite's secure_delete alone leaves some of these answers in the unused parts of its pages."""
     store, study, choose = empty_store, add_study(empty_store), random.Random(0).choice
     for number in range(40):
@@ -87,9 +88,43 @@ def test_no_stray_copy_is_left_where_the_database_moved_rows(empty_store, last):
         erasure.withdraw(store, each.token)
     if last == "close":
         admission.change_state(store, study, "closed")
-    else:
+    elif last == "erase":
         erasure.erase_listener(store, study, everyone[30].pseudonym)
+    else:
+        scrubbing.scrub(store)
+        assert rows(store, tables.unfinished_erasures), "others are listening, and must not be held up"
+        if last == "quiet":
+            for each in everyone[30:]:
+                pass_minutes(store, each.token, 1)
+        else:
+            monkeypatch.setattr(scrubbing, "LONGEST_WAIT_S", 0)
+        scrubbing.scrub(store)
     assert not found(store, {f"qq{each.id}qq" for each in everyone[:30]})
+
+
+def test_a_worker_finishes_the_erasures_that_a_backup_held_up(store, study, arrive, tmp_path, monkeypatch):
+    visitor, copy_rows = arrive(study, "qerasedq"), backups._copy_rows
+
+    def copy_then_erase(*connections):
+        copy_rows(*connections)
+        erasure.erase_listener(store, study, visitor.pseudonym)
+        erasure.erase_study(store, study)
+
+    monkeypatch.setattr(backups, "_copy_rows", copy_then_erase)
+    backups.back_up(store, tmp_path / "backup.zip")
+    assert rows(store, tables.unfinished_erasures) and files(store) != (set(), set())
+    worker._Worker(store).tidy_if_due()
+    assert not found(store, {"qerasedq"}) and not rows(store, tables.unfinished_erasures)
+    assert files(store) == (set(), set())
+
+
+def test_a_private_link_in_a_playback_error_is_not_stored(store, study, client, arrive):
+    visitor = arrive(study, "someone")
+    detail = (
+        f"No https://example.org/r/{visitor.token}/sounds/1, nor {visitor.token} or /r/{visitor.token[:20]}"
+    )
+    client.post(f"{visitor.home}/errors", json={"detail": detail}).raise_for_status()
+    assert rows(store, tables.events)[0].detail == "No https://example.org/r/…/sounds/1, nor … or /r/…"
 
 
 def test_an_erased_study_leaves_nothing_behind(store, study, client, staff, leave_traces):
@@ -104,6 +139,7 @@ def test_an_erased_study_leaves_nothing_behind(store, study, client, staff, leav
     assert files(store) == (set(), set())
     assert {table.name for table in tables.metadata.sorted_tables if rows(store, table)} == {
         "installation",
+        "receipts",
         "users",
         "credentials",
     }

@@ -153,7 +153,7 @@ def test_a_full_disk(database_url):
         study = add_study(store, **TINY)
         server = stack.enter_context(Server(store.settings, "serve", "--workers", "0"))
         crowd = Crowd(store, server.url, size=8)
-        store.database.forget_deleted()  # so that SQLite's log has no room of its own left
+        store.database.empty_log()  # so that SQLite's log has no room of its own left
 
         fill(disk / "ballast")
         with crowd:

@@ -5,12 +5,16 @@ import pytest
 from scipy.optimize import curve_fit
 
 from gesilab.auditory.metrics import METRICS
+from gesilab.services import erasure
+from gesilab.services.authoring import creation
 from gesilab.services.jobs import backlog, runners
 from gesilab.services.monitoring import roster
 from gesilab.services.results import stored_results
-from tests.results.support import EVERY_CONDITION, add_people, finisher, table, with_analysis
+from gesilab.store import tables
+from tests.results.support import EVERY_CONDITION, add_people, exported, finisher, table, with_analysis
 from tests.support.needs import missing
-from tests.support.studies import add_study, run_jobs
+from tests.support.staff import Staff
+from tests.support.studies import add_study, rows, run_jobs
 
 
 def calibration(store, study):
@@ -59,6 +63,29 @@ def test_the_fit_follows_its_subset_and_can_be_taken_by_another_study(client, st
     roster.judge(store, study, fitted.listener.iloc[0], excluded=True, note="")
     run_jobs(store)
     assert taken.weights != calibration(store, remote).weights == calibration(store, study).weights
+
+
+def test_a_borrowed_sigmoid_is_kept_when_its_study_is_erased(client, store):
+    lender = add_study(store, "lender", analysis={"fit_conditions": EVERY_CONDITION})
+    add_people(store, lender)
+    study = add_study(store, analysis={"sigmoid_from": "lender"}, recruiter={"not_from_studies": ["lender"]})
+    finisher(client, store)
+    run_jobs(store)
+    staff, before = Staff(client.app), (calibration(store, study), exported(store, study, "predictions"))
+    asked = staff.read("/studies/lender/erase")
+    assert "pilot borrows this one's sigmoid" in asked and "pilot refuses this one's listeners" in asked
+
+    erasure.erase_study(store, lender)
+    assert "lender has been erased, so its listeners are no longer refused" in staff.read("/studies/pilot")
+    erasure.erase_study(store, add_study(store, "lender"))
+    add_study(store, "lender")
+    run_jobs(store)
+    assert before[0].status == "borrowed"
+    assert (calibration(store, study), exported(store, study, "predictions")) == before
+
+    own = study.settings.analysis.model_copy(update={"sigmoid_from": None})
+    creation.revise(store, study, study.settings.model_copy(update={"analysis": own}), {})
+    assert not rows(store, tables.kept_sigmoids)
 
 
 def test_a_sigmoid_from_a_study_without_one_is_uncalibrated(client, store):

@@ -62,6 +62,14 @@ class View:
 
 
 @dataclass(frozen=True)
+class Sigmoids:
+    """What one study lends to another. They outlast an erased lender, so a new field needs a default."""
+
+    measures: dict[str, str]  # as in `Findings`
+    calibrations: dict[str, Calibration]  # by prediction
+
+
+@dataclass(frozen=True)
 class Findings:
     """Everything that is reported about a cohort as a whole.
 
@@ -82,6 +90,10 @@ class Findings:
     one_rho: float
     rho_line: FittedLine | None
     views: dict[Setting, View]
+
+    @property
+    def own_sigmoids(self) -> Sigmoids:
+        return Sigmoids(self.measures, self.own_calibrations)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), allow_nan=False)

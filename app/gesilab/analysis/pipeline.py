@@ -8,7 +8,14 @@ import numpy as np
 
 from gesilab.analysis import findings
 from gesilab.analysis.cells import Cells, Mask, Setting
-from gesilab.analysis.findings import ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO, ONE_RHO, Findings, View
+from gesilab.analysis.findings import (
+    ALL_CONDITIONS,
+    ALL_CONDITIONS_ONE_RHO,
+    ONE_RHO,
+    Findings,
+    Sigmoids,
+    View,
+)
 from gesilab.analysis.prediction import evaluation
 from gesilab.analysis.prediction.calibration import (
     PLACEHOLDERS,
@@ -61,7 +68,7 @@ class Analysed(NamedTuple):
 
 
 def analyse(
-    trials: Trials, finishers: Sequence[Finisher], plan: Plan, lender: Findings | None = None
+    trials: Trials, finishers: Sequence[Finisher], plan: Plan, lender: Sigmoids | None = None
 ) -> Analysed:
     """Analyse a group of listeners. The result depends on nothing but these arguments.
 
@@ -70,7 +77,7 @@ def analyse(
         finishers: The listeners, by the numbers that `trials` gives them, in the order that they finished.
             Each one's SRTs come from `summary.fit_listener`, so that they can be fitted once and kept.
         plan: How to predict word correct.
-        lender: The findings of the study that `plan.sigmoid_from` names, if it has any.
+        lender: The sigmoids of the study that `plan.sigmoid_from` names, if it has any.
     """
     cells, gesi = _cells(trials, finishers), trials.gesi_cells()
     one_rho = float(cells.rho[cells.included].mean()) if cells.included.any() else plan.rho_line.at_15_pips
@@ -122,7 +129,7 @@ def _cells(trials: Trials, finishers: Sequence[Finisher]) -> Cells:
 
 
 def _predictions(
-    cells: Cells, features: dict[str, Floats], plan: Plan, lender: Findings | None
+    cells: Cells, features: dict[str, Floats], plan: Plan, lender: Sigmoids | None
 ) -> tuple[dict[str, Prediction], dict[str, Prediction]]:
     """By name: the predictions with sigmoids fitted on these cells, and the predictions that are reported."""
     listeners = cells.counted(plan.fit_setting)
@@ -141,14 +148,14 @@ def _predictions(
 
 
 def _borrowed(
-    plan: Plan, lender: Findings | None, prediction: str, metric: str, placeholders: tuple[float, ...] | None
+    plan: Plan, lender: Sigmoids | None, prediction: str, metric: str, placeholders: tuple[float, ...] | None
 ) -> Calibration:
     """The other study's sigmoid, or else the placeholders and the reason why it cannot be used."""
     if lender is None:
         reason = f"the study {plan.sigmoid_from} has no results to take a sigmoid from"
     elif lender.measures.get(metric) != plan.measures[metric]:
         reason = f"the study {plan.sigmoid_from} does not use the same metric, version and route"
-    elif (theirs := lender.own_calibrations[prediction]).status != "fitted":
+    elif (theirs := lender.calibrations[prediction]).status != "fitted":
         reason = f"in the study {plan.sigmoid_from}, {theirs.reason}"
     else:
         return replace(theirs, status="borrowed", lender=plan.sigmoid_from or "")

@@ -61,7 +61,7 @@ def create(
 ) -> None:
     """Add a study, render its sounds and print its link."""
     from gesilab.design.editing import study_file
-    from gesilab.services import erasure
+    from gesilab.services import erasure, studies
     from gesilab.services.authoring import creation
 
     with reported():
@@ -71,8 +71,16 @@ def create(
     for remark in study.materials.remarks:
         typer.echo(f"Note: {remark}")
     if not _render(store, study, data):
-        erasure.erase_study(store, study)
-        typer.echo("Error: The study was not created.", err=True)
+        studies.set_state(store, study, "paused")  # first, so that nobody enters after the check
+        if creation.has_started(store, study):
+            typer.echo(
+                "Error: Some sounds could not be rendered. Listeners have started, so the study is kept, and "
+                "paused. Its overview on the dashboard can try again.",
+                err=True,
+            )
+        else:
+            erasure.erase_study(store, study)
+            typer.echo("Error: The study was not created.", err=True)
         raise typer.Exit(1)
     _say_what_is_next(store, study, data)
     if paused:

@@ -29,7 +29,7 @@ def demo(
     language: Annotated[str, typer.Option(help="The language of the words and pages: en or ja.")] = "en",
 ) -> None:
     """Serve a ready study named demo, with its dashboard."""
-    from gesilab.services import demo
+    from gesilab.services import accounts, demo
     from gesilab.web import server
 
     with reported():
@@ -40,8 +40,11 @@ def demo(
     url = _url(store, listening)
     typer.echo(f"Participant link:  {url}/s/{study.name}")
     typer.echo(f"Dashboard:         {url}/")
-    typer.echo(f"  User name:       {demo.USER}")
-    typer.echo(f"  Password:        {password or '(the one that you set)'}")
+    if any(user.name == demo.USER for user in accounts.all_users(store)):
+        typer.echo(f"  User name:       {demo.USER}")
+        typer.echo(f"  Password:        {password or '(the one that you set)'}")
+    else:
+        typer.echo(f"  The account {demo.USER} has been removed. Sign in with your own.")
     typer.echo(f"The data is in {store.settings.data}. Ctrl-C stops everything.")
     with _until_stopped(store, WORKERS, logging.WARNING):
         threading.Thread(target=follow_rendering, args=(store, study), daemon=True).start()

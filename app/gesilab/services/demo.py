@@ -40,12 +40,15 @@ def ensure_study(store: Store, language: str) -> Study:
 
 
 def ensure_account(store: Store) -> str | None:
-    """The demo account's generated password, or None once its owner has chosen another."""
+    """The demo account's generated password, or None once the password is changed or the account removed.
+
+    The account is made only once for each data folder, so that a removed one stays removed.
+    """
     file = store.settings.data / "demo-password"
-    if not file.exists():
-        file.touch(mode=0o600)
-    password = file.read_text() or accounts.generate_password()
-    file.write_text(password)
-    with suppress(Conflict):
-        accounts.add_user(store, USER, password, "admin")
+    file.touch(mode=0o600)
+    if not file.read_text():
+        with suppress(Conflict):
+            accounts.add_user(store, USER, password := accounts.generate_password(), "admin")
+            file.write_text(password)
+    password = file.read_text()
     return password if accounts.check_password(store, USER, password) else None

@@ -1,15 +1,17 @@
 """Erasing data for good."""
 
 import time
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select, update
 
+from gesilab.analysis.findings import Sigmoids
 from gesilab.design.study import Study
 from gesilab.errors import NotYet
-from gesilab.services import collector, studies
+from gesilab.services import collector, scrubbing, studies
 from gesilab.services.monitoring import roster
 from gesilab.services.participation import runs
-from gesilab.services.results import cohorts
+from gesilab.services.results import borrowing, cohorts, snapshot
 from gesilab.store import tables
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, jobs, listeners
@@ -17,10 +19,17 @@ from gesilab.store.tables import Record, jobs, listeners
 _PATIENCE_S = 30
 
 
+class Dependents(NamedTuple):
+    """The names of the studies whose settings name another."""
+
+    borrowing_its_sigmoid: list[str]
+    refusing_its_listeners: list[str]
+
+
 def withdraw(store: Store, token: str) -> None:
     """Erase a listener at their own wish. Only the number of withdrawals is kept.
 
-    Anyone can enter and withdraw, so this must not hold up other listeners: see `finish_withdrawals`.
+    Anyone can enter and withdraw, so this must not hold up other listeners: see `scrubbing`.
     """
     with store.database.writing() as connection:
         listener = runs.for_update(connection, token).listener
@@ -28,22 +37,23 @@ def withdraw(store: Store, token: str) -> None:
         if listener.cohort == "real":
             study = update(tables.studies).filter_by(id=listener.study_id)
             connection.execute(study.values(withdrawn=tables.studies.c.withdrawn + 1))
-    store.database.forget_deleted()
-
-
-def finish_withdrawals(store: Store, study: Study) -> None:
-    """Remove the stray bytes that withdrawals may have left in the database's file."""
-    with store.database.reading() as connection:
-        withdrawn = connection.execute(select(tables.studies.c.withdrawn).filter_by(id=study.id)).scalar()
-    if withdrawn:
-        store.database.forget_deleted(rewrite=True)
+    store.database.empty_log()
 
 
 def erase_listener(store: Store, study: Study, pseudonym: str) -> None:
     with store.database.writing() as connection:
         token = roster.find(connection, study, pseudonym).token
         _erase_listener(connection, runs.for_update(connection, token).listener)
-    store.database.forget_deleted(rewrite=True)
+    scrubbing.scrub(store, at_once=True)
+
+
+def dependents(store: Store, study: Study) -> Dependents:
+    with store.database.reading() as connection:
+        everyone, borrowers = studies.every(connection), borrowing.borrowers(connection, study)
+    return Dependents(
+        [each.name for each in everyone if each.id in borrowers],
+        [each.name for each in everyone if study.name in each.settings.recruiter.not_from_studies],
+    )
 
 
 def erase_study(store: Store, study: Study, patience_s: float = _PATIENCE_S) -> None:
@@ -53,23 +63,34 @@ def erase_study(store: Store, study: Study, patience_s: float = _PATIENCE_S) -> 
     """
     studies.set_state(store, study, "closed")
     _stop_jobs(store, study, patience_s)
+    lent = _lent(store, study)
     _erase_listeners(store, study)
     _stop_jobs(store, study, patience_s)  # those that the last listeners asked for meanwhile
     with collector.paused(store), store.database.writing() as connection:
         study = studies.for_update(connection, study.id)
+        borrowing.hand_over(connection, study, lent)
         collector.release(connection, study.materials.recordings)
         connection.execute(delete(tables.studies).filter_by(id=study.id))
+        scrubbing.request(connection)
     collector.collect(store)
-    store.database.forget_deleted(rewrite=True)
+    scrubbing.scrub(store, at_once=True)
+
+
+def _lent(store: Store, study: Study) -> dict[str, Sigmoids]:
+    """By cohort, the sigmoids that other studies borrow."""
+    if not dependents(store, study).borrowing_its_sigmoid:
+        return {}
+    return {each: found for each in cohorts.COHORTS if (found := snapshot.own_sigmoids(store, study, each))}
 
 
 def _erase_listener(connection: Connection, listener: Record) -> None:
     cohorts.forget_listener(connection, listener)
     connection.execute(delete(listeners).where(listeners.c.id == listener.id))
+    scrubbing.request(connection)
 
 
 def _stop_jobs(store: Store, study: Study, patience_s: float) -> None:
-    """Let no job start, and wait for those that run: they would write files after these were deleted."""
+    """Let no job start, and wait for those that run, so that none is writing when the study goes."""
     deadline = time.monotonic() + patience_s
     while True:
         running = jobs.c.holder.is_not(None) & (jobs.c.not_before > time.time())
@@ -92,3 +113,4 @@ def _erase_listeners(store: Store, study: Study) -> None:
     for listener_id in listener_ids:
         with store.database.writing() as connection:
             connection.execute(delete(listeners).filter_by(id=listener_id))
+            scrubbing.request(connection)

@@ -57,11 +57,12 @@ class Database(ABC):
         """A transaction for changing the schema, which one process holds at a time."""
 
     @abstractmethod
-    def forget_deleted(self, rewrite: bool = False) -> None:
-        """Remove what deleted rows have left in the database's files.
+    def empty_log(self) -> bool:
+        """Remove what deleted rows have left in the write-ahead log. False if a reader still needs it."""
 
-        SQLite leaves stray copies of a few rows, which only a `rewrite` removes. Writers wait meanwhile.
-        """
+    @abstractmethod
+    def rewrite(self) -> bool:
+        """Remove the stray copies of deleted rows too, while writers wait. False as for `empty_log`."""
 
 
 class Postgres(Database):
@@ -103,8 +104,11 @@ class Postgres(Database):
             connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             yield connection
 
-    def forget_deleted(self, rewrite: bool = False) -> None:
-        """PostgreSQL's autovacuum does this."""
+    def empty_log(self) -> bool:
+        return True  # PostgreSQL reuses its log by itself
+
+    def rewrite(self) -> bool:
+        return True  # and autovacuum frees the space of deleted rows
 
 
 class Sqlite(Database):
@@ -141,15 +145,21 @@ class Sqlite(Database):
         with self._file_lock, self.writing() as connection:
             yield connection
 
-    def forget_deleted(self, rewrite: bool = False) -> None:
+    def empty_log(self) -> bool:
+        return self._checkpoint(patience_ms=100)
+
+    def rewrite(self) -> bool:
         with self.reading() as connection:
-            if rewrite:
-                connection.exec_driver_sql("VACUUM")
-            # Writers wait while this waits for readers, such as a backup. If it gives up, later writes
-            # overwrite the log.
-            connection.exec_driver_sql(f"PRAGMA busy_timeout={5000 if rewrite else 100}")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            connection.exec_driver_sql("VACUUM")
+        return self._checkpoint(patience_ms=2000)
+
+    def _checkpoint(self, patience_ms: int) -> bool:
+        """Writers wait for as long as this waits for readers."""
+        with self.reading() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={patience_ms}")
+            is_blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
             connection.invalidate()  # so that no other transaction inherits the short timeout
+        return not is_blocked
 
 
 def _postgresql_address(url: str) -> URL:

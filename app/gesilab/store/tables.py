@@ -192,6 +192,14 @@ analyses = Table(
     _required("cells", LargeBinary),  # what is known of each listener in each cell
 )
 
+kept_sigmoids = Table(  # what a study borrowed from one that has since been erased
+    "kept_sigmoids",
+    metadata,
+    _owner("study_id", "studies", primary_key=True),
+    Column("cohort", Text, primary_key=True),
+    _required("sigmoids", JSON),
+)
+
 # Unlike other results, a frozen analysis cannot be rebuilt.
 frozen_analyses = Table(
     "frozen_analyses",
@@ -200,7 +208,7 @@ frozen_analyses = Table(
     _owner("study_id", "studies"),
     _required("name", Text),
     _required("cohort", Text),
-    _required("state", Text),  # freezing, frozen, or erased with one of its listeners
+    _required("state", Text),  # see `services.results.freezing`
     _required("changed_at", Double),
     _required("n_listeners", Integer, default=0),  # those included
     UniqueConstraint("study_id", "name"),

@@ -19,7 +19,7 @@ from gesilab.services.authoring import bundles, drafts, previews
 from gesilab.services.authoring.inputs import external, materials
 from gesilab.services.authoring.inputs.materials import Prepared
 from gesilab.services.jobs import queue, scheduling
-from gesilab.services.results import cohorts
+from gesilab.services.results import borrowing, cohorts
 from gesilab.store import tables
 from gesilab.store.store import Store
 
@@ -160,6 +160,8 @@ def _replace(connection: Connection, old: Study, new: Study) -> None:
     locked = changes.locked_changes(old.settings, new.settings)
     _require_unstarted(connection, old, locked or ["speech"] * sounds_differ)
     studies.revise(connection, new)
+    if old.settings.analysis.sigmoid_from != new.settings.analysis.sigmoid_from:
+        borrowing.drop_kept(connection, old)
     if sounds_differ or changes.alters_steps(old.settings, new.settings):
         previews.erase_stand_ins(connection, old)
     if sounds_differ:

@@ -61,12 +61,17 @@ def scratch(store: Store) -> Iterator[Path]:
         yield Path(folder).absolute()
 
 
-def _uploads(store: Store) -> Path:
-    """The folder that holds drafts and temporary folders. Abandoned ones are deleted on the way."""
-    folder = (store.settings.data / "uploads").absolute()
-    folder.mkdir(exist_ok=True)
-    for each in folder.iterdir():
+def delete_abandoned(store: Store) -> None:
+    """Delete the drafts and temporary folders that nobody has touched for a day."""
+    for each in store.settings.data.glob("uploads/*"):
         with suppress(FileNotFoundError):
             if each.stat().st_mtime < time.time() - KEPT_S:
                 shutil.rmtree(each, ignore_errors=True)
+
+
+def _uploads(store: Store) -> Path:
+    """The folder that holds drafts and temporary folders."""
+    delete_abandoned(store)
+    folder = (store.settings.data / "uploads").absolute()
+    folder.mkdir(exist_ok=True)
     return folder

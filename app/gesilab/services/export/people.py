@@ -20,11 +20,12 @@ _PIP_MEANS = {
 }
 
 
-def _by_listener(export: Export, table: sqlalchemy.Table) -> dict[int, list[Record]]:
-    snapshot, found = export.snapshot, defaultdict(list)
+def _by_listener(export: Export, time: sqlalchemy.Column[float]) -> dict[int, list[Record]]:
+    """The rows of the table that has this column of times, as far as the snapshot reaches."""
+    snapshot, table, found = export.snapshot, time.table, defaultdict(list)
     query = table.select().join(tables.listeners).where(cohorts.of_cohort(snapshot.study, snapshot.cohort))
     with snapshot.store.database.reading() as connection:
-        for row in connection.execute(query.order_by(*table.primary_key)):
+        for row in connection.execute(query.where(time <= snapshot.until).order_by(*table.primary_key)):
             found[row.listener_id].append(row)
     return found
 
@@ -44,7 +45,10 @@ def _pip_means(export: Export, sittings: list[Sitting]) -> Row:
 
 def _listeners(export: Export) -> Iterator[Row]:
     snapshot, settings = export.snapshot, export.snapshot.study.settings
-    browsers, errors = _by_listener(export, tables.sittings), _by_listener(export, tables.events)
+    browsers, errors = (
+        _by_listener(export, tables.sittings.c.started_at),
+        _by_listener(export, tables.events.c.at),
+    )
     for who, listener in export.listeners():
         sittings = list(read_sittings(snapshot.responses(listener)).values())
         finisher = snapshot.finishers.get(listener.id)
@@ -72,7 +76,7 @@ def _more_about_listeners(export: Export) -> Columns:
 
 
 def _sittings(export: Export) -> Iterator[Row]:
-    browsers = _by_listener(export, tables.sittings)
+    browsers = _by_listener(export, tables.sittings.c.started_at)
     for who, listener in export.listeners():
         answered = read_sittings(export.snapshot.responses(listener))
         for row in browsers[listener.id]:
@@ -94,10 +98,10 @@ def _flags(export: Export) -> Iterator[Row]:
 
 
 def _playback_errors(export: Export) -> Iterator[Row]:
-    errors = _by_listener(export, tables.events)
+    errors = _by_listener(export, tables.events.c.at)
     for who, listener in export.listeners():
         for error in errors[listener.id]:
-            yield *who, iso(error.at), error.detail.replace(listener.token, "…")  # it may quote their link
+            yield *who, iso(error.at), error.detail
 
 
 LISTENERS = Table(

@@ -8,7 +8,7 @@ from gesilab.design import recipes
 from gesilab.design.editing.merging import merged
 from gesilab.design.study import Study
 from gesilab.errors import Conflict
-from gesilab.services import erasure, studies
+from gesilab.services import scrubbing, studies
 from gesilab.store import tables
 from gesilab.store.store import Store
 
@@ -22,6 +22,11 @@ def obstacle(store: Store, study: Study) -> str | None:
     return None
 
 
+def unenforced_refusals(store: Store, study: Study) -> list[str]:
+    """The studies in `not_from_studies` that have been erased, so that their listeners can enter."""
+    return sorted(set(study.settings.recruiter.not_from_studies).difference(studies.names(store)))
+
+
 def change_state(store: Store, study: Study, state: studies.State, seen: str = "") -> None:
     """`seen` keeps an old page's Pause or Open from undoing someone else's Close."""
     if state == "open" and (reason := obstacle(store, study)):
@@ -32,7 +37,7 @@ def change_state(store: Store, study: Study, state: studies.State, seen: str = "
         values = merged(seen, {"state": state}, {"state": present})
         connection.execute(update(tables.studies).filter_by(id=study.id).values(values))
     if state == "closed":
-        erasure.finish_withdrawals(store, study)
+        scrubbing.scrub(store, at_once=True)  # for those who have withdrawn
 
 
 def set_quota(store: Store, study: Study, quota: int | None, seen: str = "") -> int | None:

@@ -1,5 +1,6 @@
 """Serving a listener's next sounds, and recording the errors of sounds that would not play."""
 
+import re
 import time
 
 from sqlalchemy import func, insert, select
@@ -15,6 +16,7 @@ from gesilab.store.store import Store
 from gesilab.store.tables import events
 
 _MOST_EVENTS = 200
+_PRIVATE_PATH = re.compile(r"/r/[\w-]+")  # also one that the browser has cut short
 
 
 def fetch(store: Store, token: str, tab: str, sitting: int, index: int) -> bytes:
@@ -42,6 +44,8 @@ def fetch(store: Store, token: str, tab: str, sitting: int, index: int) -> bytes
 
 
 def report_error(store: Store, token: str, detail: str) -> None:
+    """A browser's message may quote the private link, which not every user of the dashboard may see."""
+    detail = _PRIVATE_PATH.sub("/r/…", detail).replace(token, "…")
     with store.database.writing() as connection:
         listener_id = runs.for_update(connection, token).listener.id
         count = select(func.count()).where(events.c.listener_id == listener_id)

@@ -1,12 +1,12 @@
 """Cohorts, which keep real and simulated listeners apart, and what an erasure does to their results."""
 
 from collections.abc import Iterable
-from time import time
 from typing import Literal, get_args
 
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from gesilab.design.study import Study
+from gesilab.errors import Conflict
 from gesilab.services.jobs import queue
 from gesilab.services.jobs.queue import Kind
 from gesilab.store import tables
@@ -17,6 +17,7 @@ from gesilab.store.tables import (
     frozen_analyses,
     frozen_listeners,
     frozen_parts,
+    jobs,
     listeners,
 )
 
@@ -25,14 +26,12 @@ COHORTS: tuple[Cohort, ...] = get_args(Cohort)
 
 
 def forget_listener(connection: Connection, listener: Record) -> None:
-    """Remove all that holds a listener's data, before their row goes. Erasure outranks freezing."""
+    """Have a listener's data taken out of all results. Call this before their row is deleted."""
     _hold_erasures(connection, listener.study_id)
-    theirs = select(frozen_listeners.c.frozen_id).where(frozen_listeners.c.listener_id == listener.id)
-    frozen = list(connection.execute(theirs).scalars())
-    for table in (frozen_parts, frozen_listeners):
-        connection.execute(delete(table).where(table.c.frozen_id.in_(frozen)))
-    finished = update(frozen_analyses).where(frozen_analyses.c.id.in_(frozen)).filter_by(state="frozen")
-    connection.execute(finished.values(state="erased", changed_at=time()))  # an unfinished one starts again
+    if listener.cohort == "real":
+        _take_out_of_frozen(connection, listener)
+    elif listener.cohort == "simulated":  # they are nobody, so a frozen pilot keeps their rows
+        _require_no_freezing(connection, listener)
     if listener.outcome == "completed" and listener.cohort in COHORTS:
         connection.execute(delete(analyses).filter_by(study_id=listener.study_id, cohort=listener.cohort))
         queue.request(connection, listener.study_id, Kind.study_results, [listener.cohort])
@@ -61,6 +60,28 @@ def finishers(store: Store, study: Study) -> dict[Cohort, list[str]]:
 def of_cohort(study: Study, cohort: str) -> ColumnElement[bool]:
     """The condition that selects one cohort from the table of listeners."""
     return (listeners.c.study_id == study.id) & (listeners.c.cohort == cohort)
+
+
+def _take_out_of_frozen(connection: Connection, listener: Record) -> None:
+    """A worker rewrites the finished analyses (see `freezing`). An unfinished one starts again."""
+    theirs = select(frozen_listeners.c.frozen_id).where(frozen_listeners.c.listener_id == listener.id)
+    for analysis in connection.execute(select(frozen_analyses).where(frozen_analyses.c.id.in_(theirs))).all():
+        if analysis.state == "freezing":
+            connection.execute(delete(frozen_parts).filter_by(frozen_id=analysis.id))
+        else:
+            connection.execute(update(frozen_analyses).filter_by(id=analysis.id).values(state="redacting"))
+            queue.request(connection, listener.study_id, Kind.freeze, [analysis.name])
+
+
+def _require_no_freezing(connection: Connection, listener: Record) -> None:
+    pending = select(jobs.c.subject).filter_by(
+        study_id=listener.study_id, kind=Kind.freeze.name, state="pending"
+    )
+    theirs = select(frozen_analyses.c.id).filter_by(study_id=listener.study_id, cohort=listener.cohort)
+    if connection.execute(theirs.where(frozen_analyses.c.name.in_(pending))).first():
+        raise Conflict(
+            "The simulated listeners' analysis is being frozen. Wait until that is done.", "freezing"
+        )
 
 
 def _hold_erasures(connection: Connection, study_id: int) -> None:

@@ -1,4 +1,9 @@
-"""Freezing keeps the whole export of one moment under a name, so that published numbers stay at hand."""
+"""Freezing keeps the whole export of one moment under a name, so that published numbers stay at hand.
+
+An analysis is `freezing` until a worker has stored its zip file, and then `frozen`. When one of its
+listeners is erased it is `redacting` until a worker has taken their rows out, and then `redacted`. Release
+0.1.0 deleted the whole file instead, and such an analysis is `erased`.
+"""
 
 import time
 from collections.abc import Sequence
@@ -9,19 +14,19 @@ from sqlalchemy import delete, insert, select, update
 from gesilab.design.section import Name
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, NotFound, NotYet, Refusal
-from gesilab.services import studies
+from gesilab.services import scrubbing, studies
 from gesilab.services.export.table import Export
 from gesilab.services.jobs import backlog, queue
-from gesilab.services.results import cohorts
+from gesilab.services.results import cohorts, redaction
 from gesilab.services.results.snapshot import Snapshot
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, frozen_analyses, frozen_listeners, frozen_parts, listeners
 
-ERASED = "A listener in it has been erased, and erasure outranks freezing."
+ERASED = "An earlier release of gesilab deleted it when one of its listeners was erased."
 
 
 def request(store: Store, study: Study, name: str, cohort: str) -> None:
-    """A worker freezes the analysis as it is when the job runs, moments later."""
+    """Have a worker freeze the analysis of those who have finished by now."""
     if not _is_name(name):
         raise Refusal("A name is up to 40 small letters, digits, - and _, and starts with a letter or digit.")
     if backlog.count_pending(store, study, queue.MEASURING):
@@ -57,11 +62,28 @@ def zip_file(store: Store, study: Study, name: str) -> bytes:
     analysis = find(store, study, name)
     if analysis.state == "freezing":
         raise NotYet(f"The analysis {name!r} is still being frozen.", "freezing")
-    parts = select(frozen_parts.c.data).filter_by(frozen_id=analysis.id).order_by(frozen_parts.c.part)
-    with store.database.reading() as connection:
-        if data := b"".join(connection.execute(parts).scalars()):
-            return data
-    raise NotFound(f"The frozen analysis {name!r} is gone. {ERASED}", "erased")
+    if analysis.state == "erased":
+        raise NotFound(f"The frozen analysis {name!r} is gone. {ERASED}", "erased")
+    return _contents(store, analysis.id)[0]
+
+
+def _contents(store: Store, frozen_id: int) -> tuple[bytes, list[int]]:
+    """The zip file and its listeners' ids. Whoever is erased is left out, even if no worker has run since."""
+    parts = select(frozen_parts.c.data).filter_by(frozen_id=frozen_id).order_by(frozen_parts.c.part)
+    members = (
+        select(listeners.c.id, listeners.c.pseudonym).join(frozen_listeners).filter_by(frozen_id=frozen_id)
+    )
+    with store.database.snapshot() as connection:
+        state = connection.execute(select(frozen_analyses.c.state).filter_by(id=frozen_id)).scalar()
+        data, pseudonyms = (
+            b"".join(connection.execute(parts).scalars()),
+            dict(connection.execute(members).all()),
+        )
+    if state is None:
+        raise NotFound("The study has been erased.", "no_study")
+    return redaction.keeping_only(data, pseudonyms.values()) if state == "redacting" else data, list(
+        pseudonyms
+    )
 
 
 def _is_name(name: str) -> bool:
@@ -75,12 +97,33 @@ _PART_BYTES = 1 << 20  # each in a transaction of its own, which listeners' answ
 
 
 def freeze(store: Store, study: Study, name: str) -> None:
+    """The job that stores an analysis, and later takes erased listeners out of it."""
+    analysis = find(store, study, name)
+    if analysis.state == "freezing":
+        _store(store, study, analysis)
+    elif analysis.state == "redacting":
+        _redact(store, study, analysis)
+
+
+def _redact(store: Store, study: Study, analysis: Record) -> None:
+    """In one transaction, as the file cannot be made again."""
+    data, listener_ids = _contents(store, analysis.id)
+    with store.database.writing() as connection:
+        if cohorts.any_erased(connection, study, listener_ids):
+            return  # that erasure has asked for this job again
+        connection.execute(delete(frozen_parts).filter_by(frozen_id=analysis.id))
+        for start in range(0, len(data), _PART_BYTES):
+            part = {"frozen_id": analysis.id, "part": start, "data": data[start : start + _PART_BYTES]}
+            connection.execute(insert(frozen_parts).values(part))
+        connection.execute(update(frozen_analyses).filter_by(id=analysis.id).values(state="redacted"))
+        scrubbing.request(connection)
+
+
+def _store(store: Store, study: Study, analysis: Record) -> None:
     from gesilab.services.export import bundle  # here, so that a worker starts without Matplotlib
 
-    analysis = find(store, study, name)
-    if analysis.state != "freezing":
-        return
-    snapshot, this = Snapshot(store, study, analysis.cohort), {"frozen_id": analysis.id}
+    name, this = analysis.name, {"frozen_id": analysis.id}
+    snapshot = Snapshot(store, study, analysis.cohort, as_of=analysis.changed_at)
     data = b"".join(bundle.zip_file(Export(snapshot), frozen_as=name))
     listener_ids = [listener.id for listener in snapshot.listeners]
     n_included = sum(finisher.included for finisher in snapshot.finishers.values())
@@ -101,5 +144,5 @@ def freeze(store: Store, study: Study, name: str) -> None:
                 insert(frozen_parts).values(**this, part=start, data=data[start : start + _PART_BYTES])
             )
             if start == starts[-1]:
-                done = {"state": "frozen", "changed_at": time.time(), "n_listeners": n_included}
+                done = {"state": "frozen", "n_listeners": n_included}
                 connection.execute(update(frozen_analyses).filter_by(id=analysis.id).values(done))

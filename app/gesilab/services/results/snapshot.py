@@ -1,13 +1,15 @@
 """A cohort as it is at one moment. Tables made from one snapshot agree, even while listeners carry on."""
 
+import math
 import time
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, case, func, null, select
 
 from gesilab.analysis import pipeline
-from gesilab.analysis.findings import Findings
+from gesilab.analysis.findings import Sigmoids
 from gesilab.analysis.pipeline import Analysed, Finisher, Plan
 from gesilab.analysis.quality.sittings import Response
 from gesilab.analysis.summary import Summary, summarise
@@ -16,9 +18,9 @@ from gesilab.design.analysis_plan import group_plan, listener_rules
 from gesilab.design.study import Study
 from gesilab.errors import NotFound
 from gesilab.services import studies
-from gesilab.services.results import cohorts, scoring, stored_results, trial_table
+from gesilab.services.results import borrowing, cohorts, scoring, stored_results, trial_table
 from gesilab.store.store import Store
-from gesilab.store.tables import Record, is_excluded, listener_results, listeners
+from gesilab.store.tables import Record, is_excluded, listener_results, listeners, responses, sittings
 
 # The stored verdict of the study's rules may be out of date, so the database answers for both verdicts.
 _EXCLUSION = (
@@ -27,22 +29,43 @@ _EXCLUSION = (
 )
 
 
+def _progress_at(moment: float) -> dict[str, ColumnElement[Any]]:
+    """The columns of a listener that say how far they are, as they were at an earlier time."""
+    words = select(func.count()).where(responses.c.listener_id == listeners.c.id, responses.c.kind == "word")
+    begun = select(func.count()).where(sittings.c.listener_id == listeners.c.id)
+    if_unfinished = dict.fromkeys(("outcome", "gate", "finished_at"), null()) | {
+        "words_answered": words.where(responses.c.answered_at <= moment).scalar_subquery(),
+        "sitting": begun.where(sittings.c.started_at <= moment).scalar_subquery(),
+    }
+    return {
+        name: case((listeners.c.finished_at <= moment, listeners.c[name]), else_=then).label(name)
+        for name, then in if_unfinished.items()
+    }
+
+
 class Snapshot:
     """Listeners whom the workers have not scored yet are scored here, so nothing in it is out of date."""
 
-    def __init__(self, store: Store, study: Study, cohort: str) -> None:
-        self.store, self.study, self.cohort, self.taken_at = store, study, cohort, time.time()
+    def __init__(self, store: Store, study: Study, cohort: str, as_of: float | None = None) -> None:
+        """With `as_of`, what listeners have done since that time is left out."""
+        self.store, self.study, self.cohort, self.taken_at = store, study, cohort, as_of or time.time()
+        self.until = as_of or math.inf
         self.rules = listener_rules(study)
-        columns = [column for column in listeners.c if column is not listeners.c.consent_text]
+        earlier = _progress_at(as_of) if as_of else {}
+        columns = [
+            earlier.get(each.name, each) for each in listeners.c if each is not listeners.c.consent_text
+        ]
         query = select(*columns, *_EXCLUSION, listener_results.c.summary, listener_results.c.trials)
         query = query.outerjoin(listener_results, stored_results.up_to_date(study))
         query = query.where(cohorts.of_cohort(study, cohort)).order_by(listeners.c.id)
+        query = query.where(listeners.c.consented_at <= self.until)
         with store.database.reading() as connection:
             self.listeners: list[Record] = list(connection.execute(query).all())
 
     def responses(self, listener: Record) -> list[Response]:
         with self.store.database.reading() as connection:
-            return scoring.responses_of(connection, listener.id)
+            given = scoring.responses_of(connection, listener.id)
+        return given if listener.outcome else [each for each in given if each.answered_at <= self.until]
 
     def is_included(self, listener: Record) -> bool:
         return listener.id in self.finishers and self.finishers[listener.id].included
@@ -75,24 +98,28 @@ class Snapshot:
         for listener in sorted(finished, key=lambda listener: listener.finished_at):
             if listener.summary:
                 found.append((listener, *stored_results.parse_listener(listener)))
-            elif responses := self.responses(listener):  # there are none if they have just been erased
-                found.append((listener, *summarise(responses, self.rules)))
+            elif given := self.responses(listener):  # there are none if they have just been erased
+                found.append((listener, *summarise(given, self.rules)))
         return found
 
     def _analyse(self, plan: Plan) -> Analysed | None:
         if not self.finishers:
             return None
         trials = trial_table.load(self.store, self.study, list(self.trials.values()))
-        lender = self._findings_of(plan.sigmoid_from) if plan.sigmoid_from else None
+        lender = self._borrowed(plan.sigmoid_from) if plan.sigmoid_from else None
         return pipeline.analyse(trials, list(self.finishers.values()), plan, lender)
 
-    def _findings_of(self, name: str) -> Findings | None:
-        """The same cohort's findings in another study. If none are stored, as after an upgrade, make them."""
+    def _borrowed(self, name: str) -> Sigmoids | None:
         try:
-            other = studies.by_name(self.store, name)
+            live = own_sigmoids(self.store, studies.by_name(self.store, name), self.cohort)
         except NotFound:
-            return None
-        found = stored_results.analysis(self.store, other, self.cohort) or Snapshot(
-            self.store, other, self.cohort
-        )._analyse(replace(group_plan(other), sigmoid_from=None))
-        return found.findings if found else None
+            live = None
+        with self.store.database.reading() as connection:  # last, as the lender may just have been erased
+            return borrowing.kept(connection, self.study, self.cohort) or live
+
+
+def own_sigmoids(store: Store, study: Study, cohort: str) -> Sigmoids | None:
+    """What the study has to lend. If no analysis is stored, as after an upgrade, one is made."""
+    plan = replace(group_plan(study), sigmoid_from=None)
+    found = stored_results.analysis(store, study, cohort) or Snapshot(store, study, cohort)._analyse(plan)
+    return found.findings.own_sigmoids if found else None

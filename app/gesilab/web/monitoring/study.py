@@ -39,6 +39,7 @@ def show(request: Request, _: Reader, store: StoreDep, study: StudyDep, shown: S
         shown=shown,
         link=absolute(request, f"/s/{study.name}{LINK_QUERY.get(study.settings.recruiter.kind, '')}"),
         obstacle=admission.obstacle(store, study),
+        unenforced_refusals=admission.unenforced_refusals(store, study),
         rendering=studies.rendering_progress(store, study),
         health=overview.health(store, study),
         crowd=overview.crowd(store, study, shown.cohort),
@@ -97,8 +98,10 @@ def ask_for_participants(request: Request, _: Experimenter, study: StudyDep) -> 
 
 @router.get("/erase")
 def ask_to_erase(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
-    sizes = roster.cohort_sizes(store, study)
-    return page(request, "dashboard/monitoring/erase_study.html", study=study, sizes=sizes)
+    sizes, dependents = roster.cohort_sizes(store, study), erasure.dependents(store, study)
+    return page(
+        request, "dashboard/monitoring/erase_study.html", study=study, sizes=sizes, dependents=dependents
+    )
 
 
 @router.post("/erase")
