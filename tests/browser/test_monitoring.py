@@ -3,8 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from gesilab.design.settings import PAPER_CONDITIONS
 from gesilab.services import accounts, studies
+from gesilab.services.monitoring import admission
 from tests.support.staff import PASSWORD
+from tests.support.studies import add_study, run_jobs
 
 
 @pytest.fixture
@@ -82,3 +85,48 @@ def test_from_a_listeners_answers_to_payment_and_erasure(page, visitor):
     page.get_by_label("Type the study's name").fill("pilot")
     page.get_by_role("button", name="Erase this study").click()
     expect(page.get_by_text("There are no studies yet")).to_be_visible()
+
+
+def test_the_listeners_table_updates_around_a_focused_link(page, visitor):
+    link = page.get_by_role("link", name=visitor.begin().run.listener.pseudonym)
+    page.get_by_role("link", name="Listeners", exact=True).click()
+    page.wait_for_load_state()
+    link.focus()
+    visitor.begin()
+    page.clock.fast_forward(5000)
+    expect(page.locator("tbody tr")).to_have_count(2)
+    expect(link).to_be_focused()
+
+
+def test_a_focused_pause_button_never_turns_into_open(page, store, study):
+    page.get_by_role("button", name="Pause").focus()
+    studies.set_state(store, study, "paused")
+    page.clock.fast_forward(5000)
+    expect(page.get_by_role("button", name="Pause")).to_have_count(0)
+    expect(page.get_by_role("button", name="Open")).not_to_be_focused()
+
+
+def test_a_half_typed_quota_outlasts_updates_and_clashes_with_a_colleagues(page, store, study):
+    page.get_by_label("Quota").fill("4")
+    admission.set_quota(store, study, 9)
+    page.clock.fast_forward(5000)
+    expect(page.get_by_text("of 9 places")).to_be_visible()
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Replace theirs with yours").click()
+    expect(page.get_by_text("The quota is 4.")).to_be_visible()
+
+
+def test_long_names_and_a_narrow_window_hide_no_number(page, server, store, visitor):
+    conditions = [each.model_dump() | {"name": each.name.ljust(40, "m")} for each in PAPER_CONDITIONS]
+    name = add_study(store, "m" * 40, title="M" * 300, conditions=conditions, analysis={"metrics": []}).name
+    visitor.ears.pips = 3  # which is flagged
+    pseudonym = visitor.begin(name).finish().run.listener.pseudonym
+    run_jobs(store)
+    page.route("**/figures/*", lambda route: route.abort())  # each takes a process to draw
+    tabs = ("", "/answers", "/results", "/stimuli", f"/listeners/{pseudonym}")
+    for path in ("/", "/users", f"/compare?panel={name}", *(f"/studies/{name}{tab}" for tab in tabs)):
+        page.goto(server.url + path)
+        for width, whole in ((1280, "html, .scroll"), (390, "html, [aria-label='Group SRTs']")):
+            page.set_viewport_size({"width": width, "height": 800})
+            hidden = page.locator(whole).evaluate_all("all => all.map(e => e.scrollWidth - e.clientWidth)")
+            assert not any(hidden), (path, width)

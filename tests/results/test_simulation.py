@@ -13,13 +13,15 @@ from gesilab.design.procedures import latin_square
 from gesilab.design.steps.path import Step
 from gesilab.errors import Conflict, Refusal
 from gesilab.report.methods import methods
+from gesilab.services.export import report
 from gesilab.services.jobs import backlog
 from gesilab.services.participation import listening, places
 from gesilab.services.results import cohorts, freezing, indices, stored_results
+from gesilab.services.results.snapshot import Snapshot
 from gesilab.services.simulation import pilot
 from gesilab.services.simulation.listener_model import Population, SimulatedListener
 from gesilab.store import tables
-from tests.results.support import finisher, table
+from tests.results.support import finisher, table, with_analysis
 from tests.support.server import GESILAB, environment
 from tests.support.staff import Staff
 from tests.support.studies import add_study, rows, run_jobs
@@ -126,3 +128,30 @@ def test_what_is_said_of_a_study_with_only_simulated_listeners(client, store, st
     assert "listeners were simulated" in paragraph("simulated") and "bootstrap" not in paragraph("real")
     assert paragraph("real", "stoi").endswith("of STOI were compared with GESI’s by a paired t-test.")
     assert paragraph("real", "stoi", "estoi").endswith("by paired t-tests, with Holm’s correction.")
+
+
+def test_the_pages_and_the_report_say_what_was_simulated_whatever_is_fitted_since(client, store):
+    study = add_study(store, analysis={"metrics": [], "fit_conditions": ["70yr"]})
+    pilot.request(store, study, 1, Population(-2.25, 5, 1.5, seed=3))
+    study = with_analysis(store, study, fit_conditions=["80yr"])
+    run_jobs(store)
+    staff = Staff(client.app)
+    for text in (
+        staff.read("/studies/pilot/results"),
+        staff.read("/compare", cohort="simulated", panel="pilot"),
+        report.report(Snapshot(store, study, "simulated"), {}).decode(),
+    ):
+        assert "SRT is −2.25 dB in 70yr, at 11 pips, with a spread of 5 dB and an SD of 1.5 dB" in text
+
+
+def test_a_frozen_analysis_is_listed_with_its_own_cohort(client, store):
+    study = add_study(store, analysis={"metrics": []})
+    finisher(client, store)
+    pilot.request(store, study, 1, Population())
+    run_jobs(store)
+    staff = Staff(client.app)
+    for cohort in cohorts.COHORTS:
+        freezing.request(store, study, f"of-{cohort}", cohort)
+    for cohort in cohorts.COHORTS:
+        text = staff.read("/studies/pilot/export", cohort=cohort)
+        assert [each for each in cohorts.COHORTS if f"of-{each}" in text] == [cohort]

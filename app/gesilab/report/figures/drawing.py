@@ -46,7 +46,7 @@ STYLE: Any = {
 _COLOURS = ("#1b2a30", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's
 _MARKERS = "os^Dv<>pPX*h"
 _DASHES = ("-", "--", "-.", ":")
-_CHARACTER_IN = 0.07  # about the width of a letter of a title, in inches
+_BESIDE_PANEL_IN = 0.65  # the inches that a panel's y axis takes
 _MOST_VECTOR_POINTS = 5000  # a cloud of more is drawn as a picture, which keeps the file small
 
 
@@ -122,8 +122,11 @@ def set_title(axes: Axes, title: str) -> None:
     """In lines that fit the panel, however long the names in it are."""
     grid, figure = axes.get_gridspec(), axes.get_figure(root=True)
     assert grid and figure
-    width = int((figure.get_figwidth() / grid.ncols - 0.65) / _CHARACTER_IN)
-    axes.set_title("\n".join(textwrap.fill(line, width) for line in title.splitlines()))
+    room_px = (figure.get_figwidth() / grid.ncols - _BESIDE_PANEL_IN) * figure.dpi
+    for letters in range(max(map(len, title.splitlines())), 0, -2):
+        text = axes.set_title("\n".join(textwrap.fill(line, letters) for line in title.splitlines()))
+        if text.get_window_extent().width <= room_px:
+            break
 
 
 def make_taller(figure: Figure, inches: float) -> None:

@@ -26,7 +26,7 @@ from gesilab.report.wording import number, p_value
 
 _REASONS = {-1: "below range", 0: None, 1: "above range"}
 _OPEN = {"markerfacecolor": "none", "linestyle": ""}
-_LONGEST_UPRIGHT_LINE = 24  # characters of a condition's name
+_LONGEST_UPRIGHT_LINE = 20  # characters of a condition's name
 
 
 def by_condition(panels: Sequence[Panel]) -> Drawing:
@@ -57,7 +57,8 @@ def by_condition(panels: Sequence[Panel]) -> Drawing:
     if max(map(len, conditions)) * len(conditions) > 11 * figure.get_figwidth():
         labels = [textwrap.fill(name, _LONGEST_UPRIGHT_LINE) for name in conditions]
         axes.set_xticks(range(len(conditions)), labels, rotation=90)
-        make_taller(figure, 0.065 * min(max(map(len, conditions)), _LONGEST_UPRIGHT_LINE))
+        longest_px = max(label.get_window_extent().height for label in axes.get_xticklabels())
+        make_taller(figure, longest_px / figure.dpi)
     axes.set(ylabel="SRT (dB SNR)", xlim=(-0.5, len(conditions) - 0.5))
     axes.set_ylim(_widened(axes.get_ylim()))
     entries = {label: style | {"linestyle": ""} for label, style in look.items()}
