@@ -7,8 +7,8 @@ let lastRow = 1000; // above those that the server has numbered
 
 function showWhatApplies() {
   for (const field of form.querySelectorAll("[data-shown-if]")) {
-    const [name, value] = field.dataset.shownIf.split("=");
-    field.hidden = form.elements[name].value !== value && !field.querySelector(".error");
+    const [name, ...values] = field.dataset.shownIf.split(/[=|]/);
+    field.hidden = !values.includes(form.elements[name].value) && !field.querySelector(".error");
   }
   const design = form.querySelector("[data-design]:checked")?.dataset.design ?? "{}";
   for (const [name, value] of Object.entries(JSON.parse(design))) {

@@ -24,6 +24,17 @@ export function fill(element, values) {
   for (const each of element.querySelectorAll("[data-if]")) each.hidden = !values[each.dataset.if];
 }
 
+// Shows a screen until `until(screen)` resolves, and then goes back to the one before, as it was.
+export async function interrupt(name, until) {
+  const before = document.querySelector("[data-screen]:not([hidden])");
+  const focused = document.activeElement;
+  const screen = show(name);
+  await until(screen);
+  screen.hidden = true;
+  before.hidden = false;
+  (before.querySelector("[data-focus]") ?? focused).focus();
+}
+
 export function showForGood(name) {
   show(name);
   frozen = true;

@@ -38,6 +38,17 @@ export function takeOver(tab, whenTakenOver) {
   addEventListener("storage", (event) => event.key === `${prefix}tab` && event.newValue && whenTakenOver());
 }
 
-export function forgetAll() {
-  keys("").forEach((key) => localStorage.removeItem(key));
+// Lets any later page find this run, in order to forget it once it is over.
+export function rememberRun() {
+  localStorage.setItem(`${prefix}home`, document.body.dataset.home);
+}
+
+export function rememberedRuns() {
+  const found = Object.keys(localStorage).map((key) => key.match(/^gesilab\/(\w+)\/home$/));
+  return found.filter(Boolean).map(([key, listener]) => ({ listener, home: localStorage.getItem(key) }));
+}
+
+export function forgetRun(listener) {
+  const theirs = Object.keys(localStorage).filter((key) => key.startsWith(`gesilab/${listener}/`));
+  theirs.forEach((key) => localStorage.removeItem(key));
 }

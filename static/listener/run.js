@@ -4,6 +4,7 @@ import * as audio from "./audio.js";
 import { clicked } from "./controls.js";
 import { show, showForGood, showProgress } from "./display.js";
 import { Hearing } from "./hearing.js";
+import { rememberRun } from "./memory.js";
 import { feedback, screens } from "./screens.js";
 import { Session } from "./session.js";
 
@@ -17,6 +18,7 @@ function halt(reason) {
   audio.close();
   if (["elsewhere", "full", "closed", "broken"].includes(reason)) return showForGood(reason);
   showForGood("waiting");
+  rememberRun(); // again, as another tab may have erased the run and forgotten it
   location.reload();
 }
 
@@ -33,7 +35,9 @@ async function keepCopyForOffline() {
 }
 
 async function run() {
-  await session.open();
+  audio.open();
+  rememberRun();
+  await withWaitingScreen(session.open());
   let step = await session.nextStep();
   showProgress(step);
   if (step.kind === "word" || step.kind === "practice") await clicked(show("resume")); // a word plays unasked
@@ -49,6 +53,6 @@ async function run() {
 
 keepCopyForOffline().catch(() => {}); // only over HTTPS; the study works without it
 run().catch((error) => {
-  showForGood("broken");
+  showForGood(error instanceof audio.UnsupportedError ? "unsupported" : "broken");
   session.reportError(error);
 });

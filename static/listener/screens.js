@@ -2,9 +2,8 @@
 
 import { afterPlaying, clicked, submitted, whileLooping } from "./controls.js";
 import { fill, show } from "./display.js";
-import { once, sleep } from "./timing.js";
+import { once, PAUSE_BEFORE_SOUND_MS, sleep } from "./timing.js";
 
-const PAUSE_BEFORE_WORD_MS = 500;
 const KANA = /^(?=.*[ぁ-ゖァ-ヶ])[ぁ-ゖァ-ヶー~\s\p{P}]+$/u;
 
 async function notice(step) {
@@ -57,7 +56,7 @@ async function word(step, hearing) {
   form.reset();
   input.readOnly = false;
   fill(screen.querySelector("[data-feedback]"), {});
-  await sleep(PAUSE_BEFORE_WORD_MS);
+  await sleep(PAUSE_BEFORE_SOUND_MS);
   let played;
   await new Promise((started) => (played = hearing.play(started)));
   const value = await submitted(form, readWord);

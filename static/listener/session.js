@@ -8,7 +8,7 @@ import { never, once } from "./timing.js";
 export class Session extends EventTarget {
   #tab = randomId();
   #steps = []; // known and not yet answered, the present one first
-  #sounds = new Map(); // step index → promise of the decoded sound
+  #sounds = new Map(); // step index → promise of the file
   #downloads = Promise.resolve(); // one at a time, so that the nearest sound comes first
   #deliveries = Promise.resolve();
   #receipt = null; // of the latest answer that was delivered
@@ -24,9 +24,9 @@ export class Session extends EventTarget {
 
   // Other tabs stop first, and their answers go next: once this page is open, the server would refuse them.
   async open() {
+    const opening = { tab: this.#tab, device: deviceId(), sample_rate_hz: audio.sampleRateHz() };
     takeOver(this.#tab, () => this.#halt("elsewhere"));
     await this.delivered();
-    const opening = { tab: this.#tab, device: deviceId(), sample_rate_hz: audio.sampleRateHz() };
     const view = await post("open", () => opening).catch((error) => this.#stop(error));
     this.#activeAt = Date.now() - 1000 * view.idle_s;
     this.#learn(view);
@@ -46,11 +46,11 @@ export class Session extends EventTarget {
     return this.#steps[0];
   }
 
-  sound(step) {
+  soundFile(step) {
     if (!this.#sounds.has(step.index)) {
       const file = this.#downloads.then(() => download(`sounds/${this.sitting}/${step.index}`, { "x-tab": this.#tab }));
       this.#downloads = file.catch(() => {});
-      const sound = file.then(audio.decode, (error) => this.delivered().then(() => this.#stop(error)));
+      const sound = file.catch((error) => this.delivered().then(() => this.#stop(error)));
       sound.catch(() => {}); // it is reported when the sound is needed
       this.#sounds.set(step.index, sound);
     }
@@ -101,7 +101,7 @@ export class Session extends EventTarget {
     const answered = new Set(outbox.all().map((reply) => reply.step));
     this.sitting = view.sitting;
     this.#steps = view.steps.filter((step) => !answered.has(step.index));
-    this.#steps.filter((step) => step.has_sound).forEach((step) => this.sound(step));
+    this.#steps.filter((step) => step.has_sound).forEach((step) => this.soundFile(step));
     this.dispatchEvent(new Event("steps"));
   }
 

@@ -10,6 +10,7 @@ from gesilab.services import studies
 from gesilab.services.participation import enrolment
 from gesilab.store import tables
 from tests.support.corpus import TINY, tiny_settings, unzipped, write
+from tests.support.recruiters import PROLIFIC
 from tests.support.server import environment
 from tests.support.studies import rows
 
@@ -74,7 +75,7 @@ def test_from_files_to_a_link_with_an_external_condition(folder, store, tmp_path
     settings = tiny_settings(
         conditions=conditions,
         design=TINY | {"words_per_cell": 1},
-        recruiter={"kind": "prolific", "completed_code": "C1"},
+        recruiter=PROLIFIC,
         analysis={"metrics": []},
     )
     (folder / "study.toml").write_text(study_file.text(settings), "utf-8")

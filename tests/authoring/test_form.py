@@ -28,7 +28,7 @@ from tests.support.corpus import (
     zipped,
 )
 from tests.support.staff import Staff, text_of
-from tests.support.studies import rows
+from tests.support.studies import add_study, rows
 from tests.support.visitor import hidden_fields
 
 FIELDS = {
@@ -240,3 +240,11 @@ def test_analysts_see_no_ids_or_codes(staff, tiny):
 def test_a_fault_names_fields_by_their_labels(staff):
     page = text_of(submit(staff, "/new", FIELDS | {"recruiter.kind": "prolific"}))
     assert "Recruiter: a Prolific study needs “Completed code”." in page and "completed_code" not in page
+
+
+def test_only_a_stored_prolific_study_may_lack_the_codes_of_its_gates(staff, empty_store):
+    add_study(empty_store, "old", recruiter={"kind": "prolific", "completed_code": "C1"})
+    assert submit(staff, "/studies/old/settings", {"title": "Still running"}).status_code == 303
+    page = text_of(submit(staff, "/new?from=old", {"name": "copy"}))
+    assert "Screened out code: give Prolific's code" in page
+    assert "No consent code: give Prolific's code" in page

@@ -13,3 +13,6 @@ AudioBufferSourceNode.prototype.start = function (...args) {
 
 const later = window.setTimeout;
 window.setTimeout = (action, ms) => later(action, ms === 500 ? ms / window.hurry : ms);
+
+// A busy machine can make any wait long enough for the page to ask whether the listener is ready.
+setInterval(() => window.lookingAway || document.querySelector("[data-screen=ready]:not([hidden]) button")?.click(), 100);

@@ -40,7 +40,8 @@ def test_from_recordings_to_a_listener(server, store, new_page, tmp_path):
     page.get_by_label("Word list", exact=True).set_input_files(tmp_path / "wrong.xlsx")
     page.get_by_role("radio", name="The paper's design Yamamoto").check()
     page.get_by_role("radio", name="Prolific").check()
-    page.get_by_label("Completed code").fill("C1FINISH")
+    for label, code in {"Completed": "C1FINISH", "Screened out": "C2OUT", "No consent": "C3NO"}.items():
+        page.get_by_label(f"{label} code").fill(code)
     page.locator("#design summary").click()
     for label, text in {
         "SNRs": "0, 6",

@@ -24,6 +24,7 @@ OPEN = {
     POST /sign-in
     GET /s/{study}
     POST /s/{study}
+    GET /r/status
     GET /r/offline.js""".splitlines()
 }
 PRIVATE_LINK = "/r/{token}"  # what lies under it is for whoever holds the link

@@ -28,8 +28,8 @@ def test_it_shows_where_listeners_are_and_counts_only_real_ones(store, study, cl
     pass_minutes(store, gone.token, 61)
     arrive(study, "young", age="12")
     client.post(f"{arrive(study, 'withdrawn').home}/withdraw", data={"confirm": "erase"})
-    for _ in range(2):
-        client.post("/s/pilot", data={"choice": "decline"})
+    for token in ("one form", "another"):
+        client.post("/s/pilot", data={"choice": "decline", "token": token})
     arrive(study, "simulated", "simulated").go_to("pips")
     preview = arrive(study, "preview", "preview")
     client.post(f"{preview.home}/errors", json={"detail": "Only in a preview"})

@@ -26,7 +26,7 @@ def test_a_whole_run_stores_each_step_and_then_shows_the_code(client, store, vis
     assert code not in client.get(visitor.home).text
     visitor.finish()
     assert code in client.get(visitor.home).text
-    assert code in client.get("/s/pilot").text
+    assert code in client.get("/s/pilot", params={"id": visitor.run.listener.recruiter_id}).text
     answers = rows(store, tables.responses)
     kinds = Counter(answer.kind for answer in answers)
     assert [kinds[kind] for kind in ("pips", "practice", "block", "word", "closing_pips")] == [9, 2, 4, 20, 2]

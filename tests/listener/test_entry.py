@@ -4,21 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import pytest
+from markupsafe import escape
 
 from gesilab.services import studies
 from gesilab.services.participation import enrolment
 from gesilab.store import tables
+from tests.support.recruiters import PROLIFIC, SONA
 from tests.support.studies import add_study, pass_minutes, rows
 from tests.support.visitor import HTML, Visitor, hidden_fields
 
-PROLIFIC = {
-    "kind": "prolific",
-    "completed_code": "DONE1",
-    "screened_out_code": "OUT2",
-    "no_consent_code": "NO3",
-}
 PID = {"PROLIFIC_PID": "5f3c1a2b4d5e6f7a8b9c0d1e", "STUDY_ID": "st1", "SESSION_ID": "se1"}
-SONA = {"kind": "sona", "credit_url": "https://sona.example/credit.aspx?credit_token=hush&survey_code=XXXX"}
 
 
 def refusal(response):
@@ -55,7 +50,7 @@ def test_declining_stores_only_a_count(client, store):
 def test_a_second_click_or_a_lost_reply_finds_the_same_run(client, store, study):
     form = hidden_fields(client.get("/s/pilot?id=alice")) | {"choice": "agree"}
     first, second = (client.post("/s/pilot?id=alice", data=form) for _ in range(2))
-    assert first.url == second.url == client.get("/s/pilot?id=alice").url == client.get("/s/pilot").url
+    assert first.url == second.url == client.get("/s/pilot?id=alice").url
     assert len(rows(store, tables.listeners)) == 1
 
 
@@ -67,16 +62,12 @@ def test_an_id_alone_does_not_take_over_a_run(client, store, study):
     assert "already started" in page.text
     assert alice.token not in page.text
     client.get(alice.home)  # the private link restores the cookie
-    assert client.get("/s/pilot").url.path == alice.home
+    assert client.get("/s/pilot?id=alice_1").url.path == alice.home
 
 
-def test_the_next_person_at_a_shared_computer_gets_a_run_of_their_own(client, store, study):
-    alice = Visitor(client, store).begin(id="alice")
-    assert "Your user name" in client.get("/s/pilot?new").text
-    assert hidden_fields(client.get("/s/pilot?id=bob"))["token"] != alice.token
-
-
-@pytest.mark.parametrize("name", ["山田_太郎-1", "ｙａｍａｄａ", "a.b@example.org"])
+@pytest.mark.parametrize(
+    "name", ["山田_太郎-1", "ｙａｍａｄａ", "a.b@example.org", "राहुल", "สมศักดิ์", "O'Brien", "علی\u200cرضا"]
+)
 def test_user_names_may_hold_what_recruiters_allow(client, store, study, name):
     assert Visitor(client, store).begin(id=name).run.listener.recruiter_id == name
 
@@ -86,6 +77,12 @@ def test_what_is_no_id_is_asked_for_again(client, study, name):
     page = client.get("/s/pilot", params={"id": name})
     assert page.status_code == 422
     assert "does not look like an ID" in page.text
+    assert f'value="{escape(name[:64])}"' in page.text
+
+
+def test_a_phones_apostrophe_is_the_same_as_a_keyboards(client, store, study):
+    visitor = Visitor(client, store).begin(id="O'Brien")
+    assert client.get("/s/pilot", params={"id": "o’brien"}).url.path == visitor.home
 
 
 def test_prolific_listeners_leave_with_the_code_of_their_outcome(client, store):

@@ -57,6 +57,16 @@ def test_wrong_answers_are_asked_again_and_the_rest_are_kept(client, store):
     assert (stored["age"], stored["question_room"], stored["question_remark"]) == ("30", "At home", "")
 
 
+@pytest.mark.parametrize("character", ["あ", "𠮷"])
+def test_the_longest_answers_to_the_most_questions_are_taken(client, store, character):
+    add_study(store, questions=[{"name": f"q{number}", "text": "Why?"} for number in range(20)])
+    visitor = Visitor(client, store)
+    visitor.consent()
+    answers = {f"question_q{number}": character * 500 for number in range(20)}
+    visitor.answer_questions(**answers).raise_for_status()
+    assert answers.items() <= visitor.run.listener.questionnaire.items()
+
+
 def test_one_miss_in_each_of_two_attempts_fails_the_headphone_check(client, store, study):
     visitor = Visitor(client, store).begin()
     for attempt in (1, 2):

@@ -101,7 +101,7 @@ def test_the_services_behind_caddy_under_a_sub_path(store, study, tmp_path):
         assert [link for link in links if not link.startswith("/lab/speech/")] == []
         assert all(client.get(f"https://{domain}{link}").is_success for link in links if "/static/" in link)
         cookies = {cookie.name: (cookie.secure, cookie.path) for cookie in client.cookies.jar}
-        assert cookies["gesilab_run"] == (True, "/lab/speech/s/pilot")
+        assert {cookies[name] for name in cookies if "_run_" in name} == {(True, "/lab/speech/s/pilot")}
         assert cookies["gesilab_session"] == (True, "/lab/speech/")
 
     logged = log.read_text()

@@ -34,7 +34,8 @@ class Visitor:
 
     def consent(self, study="pilot", **query):
         link, query = f"/s/{study}", query or {"id": f"user-{secrets.token_hex(4)}"}
-        self.client.cookies.delete("gesilab_run")
+        for name in [each.name for each in self.client.cookies.jar if each.name.startswith("gesilab_run")]:
+            self.client.cookies.delete(name)
         form = hidden_fields(self.client.get(link, params=query).raise_for_status())
         self.token = form["token"]
         return self.client.post(link, params=query, data=form | {"choice": "agree"})

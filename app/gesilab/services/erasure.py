@@ -10,7 +10,7 @@ from gesilab.design.study import Study
 from gesilab.errors import NotYet
 from gesilab.services import collector, scrubbing, studies
 from gesilab.services.monitoring import roster
-from gesilab.services.participation import runs
+from gesilab.services.participation import gates, runs
 from gesilab.services.results import borrowing, cohorts, snapshot
 from gesilab.store import tables
 from gesilab.store.store import Store
@@ -27,16 +27,19 @@ class Dependents(NamedTuple):
 
 
 def withdraw(store: Store, token: str) -> None:
-    """Erase a listener at their own wish. Only the number of withdrawals is kept.
+    """Erase a listener at their own wish. The withdrawal is counted, and `gates` may bar their ID.
 
     Anyone can enter and withdraw, so this must not hold up other listeners: see `scrubbing`.
     """
     with store.database.writing() as connection:
-        listener = runs.for_update(connection, token).listener
+        run = runs.for_update(connection, token)
+        listener, has_failed_a_gate = run.listener, gates.has_failed(connection, run)
         _erase_listener(connection, listener)
         if listener.cohort == "real":
             study = update(tables.studies).filter_by(id=listener.study_id)
             connection.execute(study.values(withdrawn=tables.studies.c.withdrawn + 1))
+            if has_failed_a_gate:
+                gates.bar(connection, run.study, listener.recruiter_id)
     store.database.empty_log()
 
 

@@ -110,6 +110,20 @@ def is_excluded(by_rule: ColumnElement[bool] | bool = listeners.c.excluded_by_ru
     return func.coalesce(listeners.c.excluded, by_rule)
 
 
+declined_forms = Table(  # so that a consent form that is declined twice is counted once
+    "declined_forms",
+    metadata,
+    _owner("study_id", "studies", primary_key=True),
+    Column("token_hash", Text, primary_key=True),  # of the form's random token, which says nothing of anyone
+)
+
+barred_ids = Table(  # those who failed at a gate and then erased themselves, until the study closes
+    "barred_ids",
+    metadata,
+    _owner("study_id", "studies", primary_key=True),
+    Column("id_hash", Text, primary_key=True),  # keyed with the study's secret
+)
+
 sittings = Table(
     "sittings",
     metadata,

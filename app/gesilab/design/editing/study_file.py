@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 
 from gesilab.design.editing.fields import Setting, study_settings
-from gesilab.design.editing.validation import validated
+from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
@@ -24,13 +24,16 @@ def read(path: Path) -> StudySettings:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise Refusal(f"{path} is too large for a study.toml: the limit is {MOST_BYTES // 10**6} MB.")
-        return validated(tomllib.loads(path.read_text("utf-8-sig")))
+        settings = validated(tomllib.loads(path.read_text("utf-8-sig")))
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
         raise Refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise Refusal(f"{path} is not valid TOML: {error}.") from error
+    if faults := missing_codes(settings):
+        raise InvalidSettings(faults)
+    return settings
 
 
 def located(path: Path) -> Path:

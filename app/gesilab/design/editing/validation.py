@@ -14,6 +14,7 @@ from gesilab.errors import Problems
 _PATTERNS = {  # by how each begins
     "^[a-z0-9]": "use up to 40 lower-case letters, digits, - and _, and begin with a letter or digit",
     "^[A-Za-z0-9]": "use up to 40 letters and digits",
+    "^[A-Za-z]": "give only the parameter's name, such as participantId",
     "^[a-z]": "use a language's code, such as en or ja",
     "^[^": "remove the line breaks and control characters",
 }
@@ -48,6 +49,20 @@ def validated(given: Mapping[str, object]) -> StudySettings:
             if not follows_from_others:
                 faults.setdefault(name, _fault(each))
         raise InvalidSettings(faults) from error
+
+
+def missing_codes(settings: StudySettings) -> dict[str, str]:
+    """Faults, by setting, for the codes that Prolific's listeners would need and not get.
+
+    This is not part of the model, because a stored study may lack them and must still run.
+    """
+    recruiter, faults = settings.recruiter, {}
+    if recruiter.kind == "prolific":
+        if settings.screening.has_gates and not recruiter.screened_out_code:
+            faults["recruiter.screened_out_code"] = "give Prolific's code for those whom the gates screen out"
+        if not recruiter.no_consent_code:
+            faults["recruiter.no_consent_code"] = "give Prolific's code for those who do not consent"
+    return faults
 
 
 def _place(name: str) -> str:

@@ -3,7 +3,7 @@
 import hmac
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -12,8 +12,7 @@ from gesilab.errors import Forbidden, Refusal
 
 Outcome = Literal["completed", "screened_out", "no_consent"]
 
-# The parameter that carries the ID, and what the recruiter is to be given after the study's link.
-ID_PARAMETER = {"code": "id", "prolific": "PROLIFIC_PID", "sona": "survey_code", "laboratory": "id"}
+# What the recruiter is to be given after the study's link.
 LINK_QUERY = {
     "prolific": "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
     "sona": "?survey_code=%SURVEY_CODE%",
@@ -22,7 +21,8 @@ LINK_QUERY = {
 _PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
 _PLACEHOLDER = re.compile(r"[{%]|PROLIFIC_PID|SURVEY_CODE")
 _PLAIN_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
-_USER_NAME = re.compile(r"[\w.@+・ -]{1,64}")
+_LONGEST_ID = 64
+_NAME_PUNCTUATION = " _-.@+'・\u200c\u200d"  # the last two shape letters in Persian and in India's scripts
 
 
 class Arrival(NamedTuple):
@@ -31,9 +31,16 @@ class Arrival(NamedTuple):
     details: Mapping[str, str] = {}
 
 
+class WayBack(NamedTuple):
+    """What a listener takes back to the recruiter: a code to hand in, a link to follow, both or neither."""
+
+    code: str | None = None
+    link: str | None = None
+
+
 def fold_id(recruiter_id: str) -> str:
-    """IDs are the same whatever their case, width and outer spaces."""
-    return unicodedata.normalize("NFKC", recruiter_id).strip().casefold()
+    """IDs are the same whatever their case, width and outer spaces, and whichever apostrophe is typed."""
+    return unicodedata.normalize("NFKC", recruiter_id).strip().casefold().replace("’", "'")
 
 
 def arrival(recruiter: Recruiter, secret: str, query: Mapping[str, str]) -> Arrival | None:
@@ -43,12 +50,12 @@ def arrival(recruiter: Recruiter, secret: str, query: Mapping[str, str]) -> Arri
         if not expected or not hmac.compare_digest(query.get("key", "").encode(), expected.encode()):
             raise Forbidden("This study needs the personal link from the laboratory.", "bad_link")
         return Arrival(query["id"].strip(), "laboratory")
-    given = query.get(ID_PARAMETER[recruiter.kind], "").strip()
+    given = query.get(recruiter.link_parameter, "").strip()
     if (recruiter.kind != "code" and _PLACEHOLDER.search(given)) or (recruiter.kind == "sona" and not given):
         raise Refusal("The recruiter did not fill in the participant's ID in the link.", "bad_link")
     if not given:
         return None
-    _require_id(given, _USER_NAME if recruiter.kind == "code" else _PLAIN_ID)
+    _require_id(given, _is_user_name if recruiter.kind == "code" else _PLAIN_ID.fullmatch)
     details = {name: query.get(name, "") for name in ("STUDY_ID", "SESSION_ID")}
     return Arrival(
         given, details={name: text for name, text in details.items() if _PLAIN_ID.fullmatch(text.lower())}
@@ -57,31 +64,40 @@ def arrival(recruiter: Recruiter, secret: str, query: Mapping[str, str]) -> Arri
 
 def laboratory_query(secret: str, participant: str) -> dict[str, str]:
     """The parameters of one participant's laboratory link."""
-    _require_id(participant, _USER_NAME)
+    _require_id(participant, _is_user_name)
     signature = hmac.new(secret.encode(), fold_id(participant).encode(), "sha256").hexdigest()
     return {"id": participant.strip(), "key": signature[:24]}
 
 
-def exit_link(recruiter: Recruiter, outcome: Outcome, recruiter_id: str = "") -> str | None:
-    """Where to send a listener whose run has ended so."""
-    if recruiter.kind == "prolific":
-        return _PROLIFIC_EXIT + code if (code := prolific_code(recruiter, outcome)) else None
-    if recruiter.kind == "sona" and outcome == "completed":
-        url = urlsplit(str(recruiter.credit_url))
-        return url._replace(
-            query=urlencode(dict(parse_qsl(url.query)) | {"survey_code": recruiter_id})
-        ).geturl()
-    return None
-
-
-def prolific_code(recruiter: Recruiter, outcome: Outcome) -> str | None:
-    return {
-        "completed": recruiter.completed_code,
-        "screened_out": recruiter.screened_out_code,
-        "no_consent": recruiter.no_consent_code,
+def way_back(
+    recruiter: Recruiter, outcome: Outcome, recruiter_id: str = "", personal_code: str | None = None
+) -> WayBack:
+    """For a listener who came from the recruiter, and not by a laboratory link."""
+    code, url = {
+        "completed": (recruiter.completed_code, recruiter.completed_url),
+        "screened_out": (recruiter.screened_out_code, recruiter.screened_out_url),
+        "no_consent": (recruiter.no_consent_code, None),
     }[outcome]
+    match recruiter.kind:
+        case "prolific" if code:
+            return WayBack(code, _PROLIFIC_EXIT + code)
+        case "sona" if outcome == "completed":
+            credit = urlsplit(str(recruiter.credit_url))
+            query = urlencode(dict(parse_qsl(credit.query)) | {"survey_code": recruiter_id})
+            return WayBack(link=credit._replace(query=query).geturl())
+        case "code" if outcome == "completed" and recruiter.gives_personal_codes:
+            return WayBack(personal_code)
+        case "code":
+            return WayBack(code, str(url) if url else None)
+    return WayBack()
 
 
-def _require_id(given: str, pattern: re.Pattern[str]) -> None:
-    if not pattern.fullmatch(fold_id(given)):
+def _is_user_name(name: str) -> bool:
+    """Many scripts write their vowels as marks, which are not letters to Unicode."""
+    categories = {unicodedata.category(each)[0] for each in name if each not in _NAME_PUNCTUATION}
+    return 0 < len(name) <= _LONGEST_ID and categories <= {"L", "M", "N"}
+
+
+def _require_id(given: str, is_valid: Callable[[str], object]) -> None:
+    if not is_valid(fold_id(given)):
         raise Refusal(f"{given[:80]!r} is not an ID: use up to 64 letters, digits, _ and -.", "bad_id")

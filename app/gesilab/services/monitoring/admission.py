@@ -9,6 +9,7 @@ from gesilab.design.editing.merging import merged
 from gesilab.design.study import Study
 from gesilab.errors import Conflict
 from gesilab.services import scrubbing, studies
+from gesilab.services.participation import gates
 from gesilab.store import tables
 from gesilab.store.store import Store
 
@@ -36,6 +37,8 @@ def change_state(store: Store, study: Study, state: studies.State, seen: str = "
         present = connection.execute(select(tables.studies.c.state).filter_by(id=study.id)).scalar_one()
         values = merged(seen, {"state": state}, {"state": present})
         connection.execute(update(tables.studies).filter_by(id=study.id).values(values))
+        if values["state"] == "closed" and gates.lift_bars(connection, study):
+            scrubbing.request(connection)
     if state == "closed":
         scrubbing.scrub(store, at_once=True)  # for those who have withdrawn
 

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 from sqlalchemy import Connection, insert, select, update
@@ -10,14 +10,16 @@ from sqlalchemy import Connection, insert, select, update
 from gesilab.design import recipes
 from gesilab.design.recruitment import recruiters
 from gesilab.design.recruitment.recruiters import Arrival, fold_id
+from gesilab.design.seeded import digest
 from gesilab.design.steps import questionnaire
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Forbidden, Refusal
 from gesilab.services.jobs import queue
-from gesilab.services.participation import places, runs
+from gesilab.services.participation import gates, places, runs
 from gesilab.services.studies import for_update
+from gesilab.store.database import upsert
 from gesilab.store.store import Store
-from gesilab.store.tables import listeners, studies
+from gesilab.store.tables import Record, declined_forms, listeners, studies
 
 Cohort = Literal["real", "simulated", "preview"]
 
@@ -36,15 +38,13 @@ def laboratory_query(store: Store, study: Study, participant: str) -> dict[str, 
     return recruiters.laboratory_query(_secret(store, study), participant)
 
 
-def run_to_resume(store: Store, study: Study, arrival: Arrival | None, cookie: str) -> str | None:
-    """The token of the run that this visitor has shown to be theirs. A recruiter's ID alone shows nothing."""
-    query = select(listeners.c.token).where(listeners.c.study_id == study.id, listeners.c.cohort == "real")
-    if arrival:
-        query = query.where(listeners.c.folded_id == fold_id(arrival.recruiter_id))
-    by_laboratory_link = arrival and arrival.setting == "laboratory"
-    proof = listeners.c.setting == "laboratory" if by_laboratory_link else listeners.c.token == cookie
+def run_to_resume(store: Store, study: Study, arrival: Arrival, tokens: Collection[str]) -> str | None:
+    """The token of this ID's run, if the visitor has shown it to be theirs. An ID alone shows nothing."""
     with store.database.reading() as connection:
-        return connection.execute(query.where(proof)).scalar()
+        listener = _listener(connection, study, arrival)
+    if listener and (listener.token in tokens or arrival.setting == listener.setting == "laboratory"):
+        return str(listener.token)
+    return None
 
 
 def unused_token(store: Store, offered: str) -> str:
@@ -99,11 +99,14 @@ def enrol(
         )
 
 
-def decline(store: Store, study: Study) -> None:
+def decline(store: Store, study: Study, arrival: Arrival | None, token: str) -> None:
+    """Count a decliner once, by the random token of their consent form. Nothing else of theirs is kept."""
     with store.database.writing() as connection:
-        connection.execute(
-            update(studies).where(studies.c.id == study.id).values(declined=studies.c.declined + 1)
-        )
+        if arrival and _listener(connection, study, arrival):
+            raise _id_in_use()
+        form = upsert(connection, declined_forms).values(study_id=study.id, token_hash=digest(token))
+        if connection.execute(form.on_conflict_do_nothing().returning(declined_forms.c.study_id)).first():
+            connection.execute(update(studies).filter_by(id=study.id).values(declined=studies.c.declined + 1))
 
 
 def answer_questions(store: Store, token: str, form: Mapping[str, str]) -> None:
@@ -120,9 +123,12 @@ def answer_questions(store: Store, token: str, form: Mapping[str, str]) -> None:
 
 
 def _require_welcome(connection: Connection, study: Study, arrival: Arrival | None) -> None:
+    query = select(*studies.c["state", "secret", "withdrawn"]).filter_by(id=study.id)
+    state, secret, withdrawn = connection.execute(query).one()
     if arrival:
         _require_eligible(connection, study, arrival)
-    state = connection.execute(select(studies.c.state).where(studies.c.id == study.id)).scalar_one()
+        if withdrawn and gates.is_barred(connection, study, secret, arrival.recruiter_id):
+            raise _not_eligible()
     if state != "open" or recipes.awaits_upload(study) or queue.rendering_has_failed(connection, study.id):
         raise Conflict("The study is not open.", "closed" if state == "closed" else "paused")
     places.require_room(connection, study)
@@ -133,12 +139,25 @@ def _require_eligible(connection: Connection, study: Study, arrival: Arrival) ->
     theirs = (listeners.c.folded_id == folded_id) & (listeners.c.cohort == "real")
     taken = set(connection.execute(select(studies.c.name).join(listeners).where(theirs)).scalars())
     if study.name in taken:
-        raise Conflict("This ID has already started the study.", "id_in_use")
+        raise _id_in_use()
     admitted = (
         not recruiter.admit or arrival.setting == "laboratory" or folded_id in map(fold_id, recruiter.admit)
     )
     if not admitted or folded_id in map(fold_id, recruiter.refuse) or taken & set(recruiter.not_from_studies):
-        raise Forbidden("This ID may not take part in the study.", "not_eligible")
+        raise _not_eligible()
+
+
+def _id_in_use() -> Conflict:
+    return Conflict("This ID has already started the study.", "id_in_use")
+
+
+def _not_eligible() -> Forbidden:
+    return Forbidden("This ID may not take part in the study.", "not_eligible")
+
+
+def _listener(connection: Connection, study: Study, arrival: Arrival) -> Record | None:
+    theirs = {"study_id": study.id, "cohort": "real", "folded_id": fold_id(arrival.recruiter_id)}
+    return connection.execute(select(listeners.c.token, listeners.c.setting).filter_by(**theirs)).first()
 
 
 def _secret(store: Store, study: Study) -> str:

@@ -6,13 +6,14 @@ from typing import TypedDict
 
 from sqlalchemy import Connection, insert, select
 
+from gesilab.design.recipes import HEADPHONE_ATTEMPTS
 from gesilab.design.steps import replies
 from gesilab.design.steps.path import Step
 from gesilab.design.steps.replies import Opening, Reply
 from gesilab.errors import Conflict
 from gesilab.services import studies
 from gesilab.services.jobs import queue, scheduling
-from gesilab.services.participation import places, runs
+from gesilab.services.participation import gates, places, runs
 from gesilab.services.participation.runs import Run, View
 from gesilab.store.store import Store
 from gesilab.store.tables import responses, sittings
@@ -133,9 +134,10 @@ def _onward(connection: Connection, run: Run, step: Step) -> dict[str, object]:
     at, path = run.position, run.path
     start = at.step + 1
     if step.kind == "headphones" and step.number == step.of:
-        if _passed_headphone_check(connection, run, step):
+        failed = gates.failed_headphone_attempts(connection, run)
+        if not failed:
             start = path.gate
-        elif start == path.gate and _headphones_are_a_gate(run):
+        elif failed >= HEADPHONE_ATTEMPTS and gates.headphones_are_a_gate(run):
             return runs.screened_out("headphones")
     reached = max(at.reached, start) if at.step >= path.main else at.reached
     following = next(path.ahead(start, reached), None)
@@ -145,18 +147,6 @@ def _onward(connection: Connection, run: Run, step: Step) -> dict[str, object]:
     if at.slot is None and following >= path.gate:
         changes["slot"] = places.least_used_slot(connection, run.study, run.listener.cohort)
     return changes
-
-
-def _passed_headphone_check(connection: Connection, run: Run, step: Step) -> bool:
-    attempt = select(responses.c.value, responses.c.expected).filter_by(
-        listener_id=run.listener.id, sitting=run.position.sitting, kind="headphones", part=step.part
-    )
-    return all(int(value) == expected for value, expected in connection.execute(attempt))
-
-
-def _headphones_are_a_gate(run: Run) -> bool:
-    """Whoever has already given words is flagged for a failed check, not sent away unpaid."""
-    return run.study.settings.screening.headphones == "require" and not run.listener.words_answered
 
 
 def _completed(connection: Connection, run: Run) -> dict[str, object]:

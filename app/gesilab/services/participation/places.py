@@ -14,7 +14,7 @@ IDLE_S = 60 * 60
 
 def require_room(connection: Connection, study: Study) -> None:
     """To take a place, lock the study first."""
-    if (quota := study.settings.recruiter.quota) is not None and taken(connection, study) >= quota:
+    if (quota := study.settings.recruiter.enforced_quota) is not None and taken(connection, study) >= quota:
         raise Conflict("The study is full.", "full")
 
 

@@ -79,6 +79,11 @@ class Run:
         return listener_path(self.study, self.listener.seed, self.position.slot or 0, laboratory)
 
     @property
+    def setting(self) -> Literal["remote", "laboratory"] | None:
+        """Where the listener came from and goes back to. A walk-through came from nowhere."""
+        return self.listener.setting if self.listener.cohort == "real" else None
+
+    @property
     def away(self) -> bool:
         return time.time() - self.position.active_at > AWAY_S
 
@@ -136,6 +141,15 @@ def find(store: Store, token: str) -> Run:
 def for_update(connection: Connection, token: str) -> Run:
     """The run, which no other transaction can change until this one ends."""
     return _load(connection, _LOCK, token)
+
+
+def status(store: Store, pseudonym: str) -> Literal["under_way", "ended", "erased"]:
+    """What has become of a run, whatever has become of its private link."""
+    in_any_study = listeners.c.study_id.in_(select(tables.studies.c.id))  # lets the query use an index
+    theirs = select(listeners.c.outcome).where(in_any_study).filter_by(pseudonym=pseudonym)
+    with store.database.reading() as connection:
+        row = connection.execute(theirs).first()
+    return "erased" if row is None else "ended" if row.outcome else "under_way"
 
 
 def screened_out(gate: str) -> dict[str, object]:

@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 from gesilab.design.editing import flat, merging, study_file
 from gesilab.design.editing.fields import study_settings
 from gesilab.design.editing.presets import PRESETS
-from gesilab.design.editing.validation import InvalidSettings, validated
+from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
 from gesilab.design.settings import BUNDLED, StudySettings
 from gesilab.design.study import Study
 from gesilab.design.words import sheets
@@ -24,7 +24,7 @@ MOST_UPLOAD_BYTES = 2 * 10**9
 
 # Only an upload names a file. A path that was typed would reach the server's own files.
 NOT_TYPED = (*SLOTS, "results")
-_IN_PLAIN_VIEW = ("speech.recordings", "recruiter", "recruiter.completed_code")
+_FOLDED_OF_RECRUITER = ("recruiter.admit", "recruiter.refuse", "recruiter.not_from_studies")
 _SET_BY_PRESET = ("words_per_cell", "noise_before_s", "noise_after_s")
 
 
@@ -95,7 +95,10 @@ class StudyForm:
         return flat.rows(self.values, name)
 
     def is_faulty(self, section: str) -> bool:
-        return any(name.split(".")[0] == section and name not in _IN_PLAIN_VIEW for name in self.faults)
+        """Whether the part of a section that is folded away has a fault."""
+        if section == "recruiter":
+            return any(name in self.faults for name in _FOLDED_OF_RECRUITER)
+        return any(name.split(".")[0] == section and name != "speech.recordings" for name in self.faults)
 
     def settings(self) -> StudySettings:
         if self.clashes:
@@ -121,6 +124,7 @@ class StudyForm:
             speech["words"] = RECORDINGS
         try:
             settings = validated(given)
+            faults |= self._newly_missing_codes(settings)
         except InvalidSettings as invalid:
             faults = invalid.faults | faults
         if faults:
@@ -134,6 +138,12 @@ class StudyForm:
         elif refusal.code == "name_taken":
             self.faults = {"name": "choose another name"}
         return self
+
+    def _newly_missing_codes(self, settings: StudySettings) -> dict[str, str]:
+        """A stored study that has run without a code can still be saved without it. A copy cannot."""
+        stored = self.original.settings if self.original and self.original.name == settings.name else None
+        excused = missing_codes(stored) if stored else {}
+        return {name: fault for name, fault in missing_codes(settings).items() if name not in excused}
 
     def _original_files(self) -> dict[str, str]:
         if not self.original:

@@ -79,7 +79,7 @@ def begin_walk_through(
     request: Request, _: Experimenter, store: StoreDep, study: StudyDep, form: FormDep
 ) -> Response:
     if form.get("choice") != "agree":
-        return page(request, "listener/declined.html", 200, study.settings.language, study=study, link=None)
+        return entry.declined_page(request, study)
     previews.begin(store, study, token := form.get("token", ""), entry.consent_text(study))
     return redirect(request, f"/r/{token}")
 

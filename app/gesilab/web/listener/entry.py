@@ -3,24 +3,24 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Cookie, Depends, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from gesilab.design.forecast import expected_minutes
 from gesilab.design.recruitment import recruiters
+from gesilab.design.recruitment.recruiters import Arrival, WayBack
 from gesilab.design.seeded import digest
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
 from gesilab.services import studies
-from gesilab.services.participation import enrolment, runs
-from gesilab.web.context import FormDep, StoreDep, redirect, set_cookie
+from gesilab.services.participation import enrolment
+from gesilab.store.store import Store
+from gesilab.web.context import FormDep, StoreDep, redirect
+from gesilab.web.listener import cookies
 from gesilab.web.listener.event_loop import on_event_loop
 from gesilab.web.pages import environment, page
 from gesilab.web.throttle import address, throttles
 
 router = APIRouter(prefix="/s/{study}", include_in_schema=False)
-
-COOKIE = "gesilab_run"
-_COOKIE_S = 90 * 24 * 3600
 
 
 @on_event_loop
@@ -34,41 +34,41 @@ EnteredStudy = Annotated[Study, Depends(_study)]
 
 @router.get("")
 @on_event_loop
-def enter(
-    request: Request, store: StoreDep, study: EnteredStudy, cookie: Annotated[str, Cookie(alias=COOKIE)] = ""
-) -> Response:
-    query, cookie = request.query_params, cookie if runs.TOKEN.fullmatch(cookie) else ""
+def enter(request: Request, store: StoreDep, study: EnteredStudy) -> Response:
+    """A run opens only with both its ID and its cookie, so never for the next person at a shared device."""
     try:
-        arrival = enrolment.read_link(store, study, query)
+        arrival = enrolment.read_link(store, study, request.query_params)
     except Refusal as refusal:
         if refusal.code != "bad_id":
             raise
-        return _ask_for_id(request, study, status=422)
-    if "new" not in query and (token := enrolment.run_to_resume(store, study, arrival, cookie)):
+        return _ask_for_id(request, study, refused=True)
+    if arrival and (token := enrolment.run_to_resume(store, study, arrival, cookies.tokens(request))):
         return redirect(request, f"/r/{token}")
     enrolment.check_entry(store, study, arrival)
     if arrival is None:
         return _ask_for_id(request, study)
-    return consent_page(request, study, enrolment.unused_token(store, cookie))
+    token = enrolment.unused_token(store, cookies.token_of(request, arrival.recruiter_id))
+    response = consent_page(request, study, token, arrival.setting)
+    cookies.remember(request, response, study, arrival.recruiter_id, token)
+    return response
 
 
 @router.post("")
 @partial(on_event_loop, locks_study=True)
 def consent(request: Request, store: StoreDep, study: EnteredStudy, form: FormDep) -> Response:
     throttles(request).consent.count(address(request))
-    if form.get("choice") == "decline":
-        enrolment.decline(store, study)
-        link = recruiters.exit_link(study.settings.recruiter, "no_consent")
-        return page(
-            request, "listener/declined.html", language=study.settings.language, study=study, link=link
-        )
-    arrival, text = enrolment.read_link(store, study, request.query_params), consent_text(study)
-    if arrival is None or form.get("choice") != "agree":
-        raise Refusal("The consent form is incomplete.", "bad_link")
-    if form.get("text") != digest(text):
-        raise Conflict("The consent text has changed since it was shown.", "consent_changed")
-    enrolment.enrol(store, study, arrival, form.get("token", ""), text)
-    return redirect(request, f"/r/{form['token']}")
+    arrival, declines = (
+        enrolment.read_link(store, study, request.query_params),
+        form.get("choice") == "decline",
+    )
+    try:
+        return (_decline if declines else _agree)(request, store, study, arrival, form)
+    except Conflict:
+        # They may have agreed already, in another tab or with an earlier click.
+        held = [form.get("token", ""), *cookies.tokens(request)]
+        if not arrival or not (token := enrolment.run_to_resume(store, study, arrival, held)):
+            raise
+        return redirect(request, f"/r/{token}/stop?declined=true" if declines else f"/r/{token}")
 
 
 def consent_text(study: Study) -> str:
@@ -76,21 +76,38 @@ def consent_text(study: Study) -> str:
     return study.settings.texts.consent or default.render().strip()
 
 
-def consent_page(request: Request, study: Study, token: str) -> Response:
+def consent_page(request: Request, study: Study, token: str, setting: str | None = None) -> Response:
+    """A walk-through has no `setting`, as it has no recruiter."""
     text = consent_text(study)
-    values = {"study": study, "text": text, "text_digest": digest(text), "token": token}
-    values["minutes"] = expected_minutes(study.settings)
-    response = page(request, "listener/consent.html", 200, study.settings.language, **values)
-    remember(request, response, study, token)
-    return response
+    form = {"text": text, "text_digest": digest(text), "token": token}
+    values = {"study": study, "setting": setting, "minutes": expected_minutes(study.settings), **form}
+    return page(request, "listener/consent.html", 200, study.settings.language, **values)
 
 
-def remember(request: Request, response: Response, study: Study, token: str) -> None:
-    """Let the study's link lead this browser back to its run."""
-    set_cookie(request, response, COOKIE, token, f"/s/{study.name}", _COOKIE_S)
+def declined_page(request: Request, study: Study, setting: str | None = None) -> Response:
+    back = recruiters.way_back(study.settings.recruiter, "no_consent") if setting == "remote" else WayBack()
+    values = {"study": study, "setting": setting, "back": back}
+    return page(request, "listener/declined.html", 200, study.settings.language, **values)
 
 
-def _ask_for_id(request: Request, study: Study, status: int = 200) -> Response:
-    parameter = recruiters.ID_PARAMETER[study.settings.recruiter.kind]
-    values = {"study": study, "parameter": parameter, "refused": status != 200}
-    return page(request, "listener/entry.html", status, study.settings.language, **values)
+def _agree(
+    request: Request, store: Store, study: Study, arrival: Arrival | None, form: dict[str, str]
+) -> Response:
+    if arrival is None or form.get("choice") != "agree":
+        raise Refusal("The consent form is incomplete.", "bad_link")
+    if form.get("text") != digest(text := consent_text(study)):
+        raise Conflict("The consent text has changed since it was shown.", "consent_changed")
+    enrolment.enrol(store, study, arrival, form.get("token", ""), text)
+    return redirect(request, f"/r/{form['token']}")
+
+
+def _decline(
+    request: Request, store: Store, study: Study, arrival: Arrival | None, form: dict[str, str]
+) -> Response:
+    enrolment.decline(store, study, arrival, form.get("token", ""))
+    return declined_page(request, study, arrival.setting if arrival else "remote")
+
+
+def _ask_for_id(request: Request, study: Study, refused: bool = False) -> Response:
+    status = 422 if refused else 200
+    return page(request, "listener/entry.html", status, study.settings.language, study=study, refused=refused)

@@ -4,19 +4,21 @@ from typing import Annotated
 
 from babel import Locale
 from babel.localedata import exists
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
 from gesilab.design.recruitment import recruiters
+from gesilab.design.recruitment.recruiters import WayBack
 from gesilab.design.steps import questionnaire, replies
-from gesilab.errors import Problems, Refusal
-from gesilab.services import erasure
+from gesilab.errors import NotFound, Problems, Refusal
+from gesilab.services import erasure, studies
 from gesilab.services.authoring import previews
 from gesilab.services.participation import enrolment, runs
 from gesilab.services.participation.runs import Run
 from gesilab.web import assets
-from gesilab.web.context import FormDep, StoreDep, absolute, redirect, root, set_cookie
-from gesilab.web.listener import entry
+from gesilab.web.context import FormDep, StoreDep, absolute, redirect, root
+from gesilab.web.listener import cookies
 from gesilab.web.listener.event_loop import on_event_loop
+from gesilab.web.listener.leaver import Leaver, Pseudonym
 from gesilab.web.pages import page
 from gesilab.web.throttle import throttles
 
@@ -24,6 +26,8 @@ router = APIRouter(prefix="/r", include_in_schema=False)
 
 # What the listening page needs in order to load without a network.
 _RUN_ASSETS = ["base.css", "icon.svg", *sorted(name for name in assets.FILES if name.startswith("listener/"))]
+# Twenty answers of 500 characters, each of which a form may send as 12 bytes.
+_MOST_QUESTIONNAIRE_BYTES = 128 * 1024
 
 
 @on_event_loop
@@ -43,19 +47,19 @@ async def offline_script(request: Request) -> Response:
     return assets.asset(request, "listener/offline.js")
 
 
+@router.get("/status")
+@on_event_loop
+def status(store: StoreDep, listener: Annotated[Pseudonym, Query()]) -> dict[str, str]:
+    """A browser asks this about the runs that it remembers, and forgets those that are over."""
+    return {"status": runs.status(store, listener)}
+
+
 @router.get("/{token}")
 @on_event_loop
 def resume(request: Request, store: StoreDep, run: RunDep) -> Response:
-    listener, recruiter = run.listener, run.study.settings.recruiter
+    listener = run.listener
     if listener.outcome:
-        paid = listener.cohort == "real" and listener.setting == "remote"
-        link = recruiters.exit_link(recruiter, listener.outcome, listener.recruiter_id) if paid else None
-        codes = {
-            "code": listener.completion_code,
-            "prolific": recruiters.prolific_code(recruiter, listener.outcome),
-        }
-        code = codes.get(recruiter.kind) if paid else None
-        response = _page(request, run, listener.outcome, link=link, code=code)
+        response = _page(request, run, listener.outcome, back=_way_back(run))
         if listener.cohort == "preview":
             previews.erase_spent(store)
     elif listener.questionnaire is None:
@@ -64,11 +68,18 @@ def resume(request: Request, store: StoreDep, run: RunDep) -> Response:
         needed = [f"{root(request)}/static/{name}" for name in _RUN_ASSETS]
         response = _page(request, run, "run", assets=needed, limits=replies, away_s=runs.AWAY_S)
     if listener.cohort == "real":
-        entry.remember(request, response, run.study, listener.token)
+        cookies.remember(request, response, run.study, listener.recruiter_id, listener.token)
     return response
 
 
-@router.post("/{token}/questions")
+@router.get("/{token}/questions")
+@router.get("/{token}/withdraw")
+async def leave_form_address(request: Request, run: RunDep) -> Response:
+    """A form's address stays in the address bar and the history, and a browser may open it again."""
+    return redirect(request, f"/r/{run.listener.token}")
+
+
+@router.post("/{token}/questions", max_body_size=_MOST_QUESTIONNAIRE_BYTES)
 @on_event_loop
 def answer_questions(request: Request, store: StoreDep, run: RunDep, token: str, form: FormDep) -> Response:
     try:
@@ -79,18 +90,42 @@ def answer_questions(request: Request, store: StoreDep, run: RunDep, token: str,
 
 
 @router.get("/{token}/stop")
-def stop(request: Request, run: RunDep) -> Response:
-    return _page(request, run, "stop")
+def stop(request: Request, run: RunDep, declined: bool = False) -> Response:
+    return _page(request, run, "stop", declined=declined, leaver=Leaver.of(run))
 
 
 @router.post("/{token}/withdraw")
-def withdraw(request: Request, store: StoreDep, run: RunDep, token: str, form: FormDep) -> Response:
-    if form.get("confirm") != "erase":
-        raise Refusal("Erasing must be confirmed.")
-    erasure.withdraw(store, token)
-    response = _page(request, run, "withdrawn")
-    set_cookie(request, response, entry.COOKIE, "", f"/s/{run.study.name}", seconds=0)
+def withdraw(request: Request, store: StoreDep, token: str, form: FormDep) -> Response:
+    throttles(request).run.count(token)
+    try:
+        run = runs.find(store, token)
+        request.state.study = run.study
+        if form.get("confirm") != "erase":
+            raise Refusal("Erasing must be confirmed.")
+        erasure.withdraw(store, token)
+        leaver = Leaver.of(run)
+    except NotFound:
+        # Either the form has been sent before, or the link has been replaced and the data is still there.
+        if not (repeated := Leaver.from_form(form)) or runs.status(store, repeated.pseudonym) != "erased":
+            raise
+        leaver = repeated
+    study = studies.by_name(store, leaver.study)
+    values = {
+        "study": study,
+        "listener": leaver,
+        "setting": leaver.setting,
+        "home": f"{root(request)}/r/{token}",
+    }
+    response = page(request, "listener/withdrawn.html", 200, study.settings.language, **values)
+    cookies.forget(request, response, study, leaver.recruiter_id)
     return response
+
+
+def _way_back(run: Run) -> WayBack:
+    listener, recruiter = run.listener, run.study.settings.recruiter
+    if run.setting != "remote":
+        return WayBack()
+    return recruiters.way_back(recruiter, listener.outcome, listener.recruiter_id, listener.completion_code)
 
 
 def _questions(request: Request, run: Run, given: dict[str, str], wrong: list[str]) -> Response:
@@ -106,7 +141,12 @@ def _questions(request: Request, run: Run, given: dict[str, str], wrong: list[st
 
 def _page(request: Request, run: Run, name: str, status: int = 200, **values: object) -> Response:
     path = f"/r/{run.listener.token}"
-    shared = {"study": run.study, "listener": run.listener, "home": root(request) + path}
+    shared = {
+        "study": run.study,
+        "listener": run.listener,
+        "setting": run.setting,
+        "home": root(request) + path,
+    }
     language = run.study.settings.language
     return page(
         request,
