@@ -46,3 +46,5 @@ def test_every_released_type_of_recipe_keeps_its_samples(empty_store):
         tolerance = 1e-5 if getattr(recipe, "audiogram", None) else 1e-8
         assert len(sound) == length, recipe
         assert np.abs(sound) @ np.linspace(0, 1, length) == pytest.approx(total, rel=tolerance), recipe
+        if getattr(recipe, "audiogram", None):  # magnitudes would hardly show a change in the DC offset
+            assert sound.sum() == pytest.approx(-2.277031, abs=0.001)

@@ -58,11 +58,12 @@ def whis(signal: ArrayLike, fs: float, listener: Listener, level_db_spl: float =
 
 
 def whis_ears(
-    ears: Iterable[ArrayLike], fs: float, listener: Listener, level_db_spl: float = 65
+    ears: Iterable[ArrayLike], fs: float, listener: Listener, level_db_spl: float = 65, keep_dc: bool = False
 ) -> list[Floats]:
     """`whis` for each ear's signal, all on one scale. The loudest is at `level_db_spl`."""
     rate = checked_rate(fs)
-    signals = [centred(checked_signal("the signal", ear, rate)) for ear in ears]
+    checked = (checked_signal("the signal", ear, rate) for ear in ears)
+    signals = [signal if keep_dc else centred(signal) for signal in checked]
     bank = filterbank(TOP_HZ, checked_listener(listener))
     loudest = max(signals, key=rms)
     check_not_silent("the signal", loudest)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from gesilab.auditory.listener import Listener
-from gesilab.auditory.whis import whis
+from gesilab.auditory.whis import whis_ears
 from gesilab.design import recipes
 from gesilab.design.procedures import latin_square
 from gesilab.design.recipes import Recipe
@@ -81,7 +81,12 @@ def _processed(store: Store, recipe: recipes.Processed) -> Samples:
     if recipe.audiogram is None or recipe.compression_health is None:
         return sound
     ear = Listener(audiogram=recipe.audiogram, compression_health=recipe.compression_health)
-    return whis(sound, RATE_HZ, ear, level_db_spl=level_db_spl(sound))
+    return through_whis(sound, ear)
+
+
+def through_whis(sound: Samples, ear: Listener) -> Samples:
+    """At the sound's true level. Its tiny DC offset stays, as running studies must keep every sample."""
+    return whis_ears([sound], RATE_HZ, ear, level_db_spl(sound), keep_dc=True)[0]
 
 
 @lru_cache(maxsize=8)
