@@ -5,10 +5,18 @@ import pytest
 from scipy.signal import fftconvolve, lfilter
 
 from gesilab import Listener
-from gesilab.auditory.compression import channel_hearing, gain_db, healthy_input_db, output_db
+from gesilab.auditory import resonators
+from gesilab.auditory.compression import (
+    channel_hearing,
+    gain_db,
+    healthy_gain_db,
+    healthy_input_db,
+    look_up,
+    output_db,
+)
 from gesilab.auditory.ear import ear_gain_db, through_ear
 from gesilab.auditory.filterbank import filterbank
-from gesilab.auditory.gammachirp import LinearFilters
+from gesilab.auditory.gammachirp import asymmetric_terms, passive_terms
 from gesilab.auditory.scales import B1, B2, C1, C2, centres_hz, erb_width_hz, hann, passive_peak_hz
 from gesilab.auditory.signals import model_rms, rms, scaled
 from tests.reference.cases import FS, error_db, sound
@@ -52,22 +60,54 @@ def speech():
     return scaled(signal, model_rms(65) / rms(signal))
 
 
+def worst_error_db(top_hz, health):
+    """Of P and S in any channel."""
+    signal, filters = speech()[:12_007], resonators.Resonators(top_hz, np.full(100, health))
+    frames = len(signal) // 24 + 1
+    passive, asymmetric = np.sqrt(filters.powers(filters.at_rest(), signal, -8, frames)[:, 8:])
+    at_cochlea, errors_db = through_ear(signal, 0, 24 * frames, [1])[1], []
+    for k, centre_hz in enumerate(centres_hz(top_hz)):
+        y = fftconvolve(at_cochlea, passive_gammachirp(centre_hz))[: len(signal)]
+        errors_db.append(error_db(passive[:, k], smoothed_amplitude(y)))
+        errors_db.append(
+            error_db(asymmetric[:, k], smoothed_amplitude(through_asymmetry(y, centre_hz, health)))
+        )
+    return max(errors_db)
+
+
 @pytest.mark.parametrize("top_hz", [8_000, 12_000])
 @pytest.mark.parametrize("health", [0, 0.5, 1])
-def test_biquads_equal_the_defining_filters_in_every_channel(top_hz, health):
-    signal = speech()[:12_007]
-    filters = LinearFilters(top_hz, np.full(100, health))
-    passive, asymmetric = filters.amplitudes(filters.at_rest(), signal, len(signal) // 24 + 1)
+def test_the_sums_of_terms_equal_the_defining_filters_in_every_channel(top_hz, health):
+    def taps(terms, k, count):
+        poles, residues = (each[:, k, None] for each in terms)
+        return (residues * poles ** np.arange(count)).real.sum(axis=0)
+
+    both = asymmetric_terms(top_hz, np.full(100, health))
     for k, centre_hz in enumerate(centres_hz(top_hz)):
-        y = fftconvolve(signal, passive_gammachirp(centre_hz))[: len(signal)]
-        assert error_db(passive[:, k], smoothed_amplitude(y)) < -60
-        assert error_db(asymmetric[:, k], smoothed_amplitude(through_asymmetry(y, centre_hz, health))) < -60
+        passive = passive_gammachirp(centre_hz)
+        assert error_db(taps(passive_terms(top_hz), k, len(passive)), passive) < -60
+        assert error_db(taps(both, k, len(passive)), through_asymmetry(passive, centre_hz, health)) < -60
+
+
+@pytest.mark.parametrize("top_hz", [8_000, 12_000])
+@pytest.mark.parametrize("health", [0, 0.5, 1])
+def test_the_lower_sampling_rates_change_little_in_any_channel(top_hz, health):
+    print(worst_error_db(top_hz, health))
+    assert worst_error_db(top_hz, health) < -45
+
+
+@pytest.mark.parametrize("top_hz", [8_000, 12_000])
+def test_no_health_brings_two_poles_so_close_that_their_terms_cancel_in_single_precision(top_hz):
+    passive = np.abs(passive_terms(top_hz)[1]).max(axis=0)
+    for health in np.linspace(0, 1, 201):
+        poles, residues = asymmetric_terms(top_hz, np.full(100, health))
+        assert (np.abs([residues.real, (residues * poles).real]) < 100 * passive).all()
 
 
 def test_the_ear_has_the_tabulated_gain():
     impulse = np.eye(1, 4800, dtype=np.float32)[0]
     frequency_hz = np.fft.rfftfreq(4800, 1 / FS)
-    measured_db = 20 * np.log10(np.abs(np.fft.rfft(through_ear(impulse, 0, 4800))))
+    measured_db = 20 * np.log10(np.abs(np.fft.rfft(through_ear(impulse, 0, 4800, [1])[1])))
     in_bank = (frequency_hz >= 100) & (frequency_hz <= 12_000)
     assert measured_db[in_bank] == pytest.approx(ear_gain_db(frequency_hz[in_bank]), abs=0.4)
     assert ear_gain_db(np.array([1000, 4000])) == pytest.approx([-2.6, 5.0])
@@ -87,8 +127,9 @@ def test_the_tables_equal_the_level_functions():
     peak_hz = passive_peak_hz(centres_hz(12_000))
     bank = filterbank(12_000, OLD)
     for block in bank.analyse(speech()):
-        assert np.abs(block.gain_db - gain_db(peak_hz, bank.hearing.health, block.level_db)).max() < 0.001
-        round_trip_db = healthy_input_db(12_000, output_db(peak_hz, 1, block.level_db).astype(np.float32))
+        tabulated_db = look_up(healthy_gain_db(12_000), block.level_db, np.empty_like(block.level_db))
+        assert np.abs(tabulated_db - gain_db(peak_hz, 1, block.level_db)).max() < 0.001
+        round_trip_db = healthy_input_db(12_000, output_db(peak_hz, 1, block.level_db))
         assert np.abs(round_trip_db - block.level_db).max() < 0.05
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.signal import butter, hilbert, sosfiltfilt
 
 from gesilab import Listener, Reference, whis
-from gesilab.auditory.latency import clear_delay
+from gesilab.auditory.latency import DelayFinder
 from gesilab.auditory.signals import excerpt, resample, rms
 from tests.reference.cases import FS, sound
 
@@ -27,7 +27,7 @@ def late(signal, lag):
 
 
 def found(reference, test, fs=FS):
-    return clear_delay(reference.astype(np.float32), test.astype(np.float32), fs)
+    return DelayFinder(reference.astype(np.float32), fs).clear_delay(test.astype(np.float32))
 
 
 def noises(length):

@@ -8,7 +8,7 @@ from gesilab.auditory.scales import centres_hz
 from gesilab.auditory.versions import VERSIONS
 from tests.reference.cases import FS
 
-CENTRE_HZ = centres_hz(8_000)
+CENTRE_HZ = centres_hz(8_000).astype(np.float32)
 
 
 def bands(excitation, version):

@@ -82,7 +82,7 @@ def test_the_output_is_on_the_input_s_scale(gain):
 
 
 def test_block_boundaries_leave_no_trace():
-    early, late = (whis(np.pad(NOISE, (480 * n, 480 * (20 - n))), FS, OLD) for n in (3, 10))
+    early, late = (whis(np.pad(NOISE, (480 * n, 480 * (70 - n))), FS, OLD) for n in (53, 60))
     assert error_db(np.roll(early, 480 * 7), late) < -80
 
 

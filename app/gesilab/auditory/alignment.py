@@ -1,17 +1,21 @@
 """Bringing a test signal into step with its reference."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from gesilab.auditory.kernels import compiled_sum
+from gesilab.auditory.kernels import compiled
+from gesilab.auditory.lanes import FIRST_CHANNELS, LANES, aligned_zeros, load, spread, store
 from gesilab.auditory.scales import CHANNELS, Floats, hann
-from gesilab.auditory.signals import excerpt, frames
+from gesilab.auditory.signals import frames
 
 _FADE_S = 0.02
 _PAUSE_FRAME_S, _PAUSE_DEPTH_DB, _LONGEST_PAUSE_S = 0.01, 40, 0.5
 _ROWS_PER_FFT = 4
-_LAG_BLOCK_FRAMES = 2048
+
+_BLOCK_FRAMES, _LAGS_AT_ONCE = 192, 6
 
 
 def delay(reference: Floats, test: Floats) -> int:
@@ -38,11 +42,16 @@ def delay(reference: Floats, test: Floats) -> int:
 def faded(signal: Floats, sample_rate_hz: int) -> Floats:
     """A copy that fades in and out over 20 ms."""
     length = int(_FADE_S * sample_rate_hz)
-    ramp = hann(2 * length + 1)[:length]
+    ramp = _ramp(length)
     result = signal.copy()
     result[:length] *= ramp
     result[-length:] *= ramp[::-1]
     return result
+
+
+@lru_cache(maxsize=8)
+def _ramp(length: int) -> Floats:
+    return hann(2 * length + 1)[:length]
 
 
 def outside_long_pauses(reference: Floats, sample_rate_hz: int) -> NDArray[np.bool_] | slice:
@@ -68,19 +77,34 @@ def channel_delays(reference: Floats, test: Floats, largest: int) -> NDArray[np.
     """`delay` in each channel of two excitation patterns, within ±`largest` frames."""
     if not largest:
         return np.zeros(CHANNELS, np.intp)
-    correlation = np.zeros((CHANNELS, 2 * largest + 1))
-    for first in range(0, len(reference), _LAG_BLOCK_FRAMES):
-        part = reference[first : first + _LAG_BLOCK_FRAMES]
-        around = excerpt(test, first - largest, first + len(part) + largest)
-        _add_correlation(part.T.copy(), around.T.copy(), correlation)
-    return np.asarray(np.abs(correlation).argmax(axis=1) - largest)
+    lags = 2 * largest + 1
+    correlation = aligned_zeros(len(FIRST_CHANNELS), lags + _LAGS_AT_ONCE, LANES)
+    _correlate(
+        reference, test, largest, aligned_zeros(2, _BLOCK_FRAMES + lags + _LAGS_AT_ONCE, LANES), correlation
+    )
+    delays = np.empty(CHANNELS, np.intp)
+    for channel, peaks in zip(FIRST_CHANNELS, np.abs(correlation[:, :lags]).argmax(axis=1), strict=True):
+        delays[channel : channel + LANES] = peaks - largest
+    return delays
 
 
-@compiled_sum
-def _add_correlation(reference: Floats, test: Floats, correlation: Floats) -> None:
-    for k in range(len(correlation)):
-        for lag in range(correlation.shape[1]):
-            total = np.float32(0)
-            for m in range(reference.shape[1]):
-                total += reference[k, m] * test[k, np.uint64(m + lag)]
-            correlation[k, lag] += total
+@compiled
+def _correlate(reference: Floats, test: Floats, largest: int, block: Floats, correlation: Floats) -> None:
+    """Fill groups × lags × lanes, a `block` of both patterns at a time."""
+    for start in range(0, len(reference), _BLOCK_FRAMES):
+        count = min(_BLOCK_FRAMES, len(reference) - start)
+        for g, channel in enumerate(FIRST_CHANNELS):
+            for m in range(count):
+                store(block, (0, m, 0), load(reference, (start + m, channel)))
+            for m in range(block.shape[1]):
+                frame = start - largest + m
+                store(block, (1, m, 0), load(test, (frame, channel)) if 0 <= frame < len(test) else spread(0))
+            for lag in range(0, 2 * largest + 1, _LAGS_AT_ONCE):
+                s0 = s1 = s2 = s3 = s4 = s5 = spread(0)  # separate sums need not wait for each other
+                for m in range(count):
+                    r, n = load(block, (0, m, 0)), m + lag
+                    s0, s1 = s0 + r * load(block, (1, n, 0)), s1 + r * load(block, (1, n + 1, 0))
+                    s2, s3 = s2 + r * load(block, (1, n + 2, 0)), s3 + r * load(block, (1, n + 3, 0))
+                    s4, s5 = s4 + r * load(block, (1, n + 4, 0)), s5 + r * load(block, (1, n + 5, 0))
+                for n, total in enumerate((s0, s1, s2, s3, s4, s5)):
+                    store(correlation, (g, lag + n, 0), load(correlation, (g, lag + n, 0)) + total)

@@ -23,8 +23,9 @@ from gesilab.auditory.scales import (
 
 _THRESHOLD_DB = (34.0, 19.6, 9.7, 4.9, 0.5, 5.4, 3.3)  # T_j: a tone at 0 dB HL, at the cochlea
 _INVERSION_GRID_DB = np.linspace(-120, 150, 2701)
-_TABLE_START_DB, _TABLE_STEPS_PER_DB = -10, 10
-_TABLE_DB = _TABLE_START_DB + np.arange(2600) / _TABLE_STEPS_PER_DB
+_WIDE_GRID_DB = np.append(_INVERSION_GRID_DB, 400)  # for levels that no sound has, but a table does
+_TABLE_START_DB, _TABLE_STEPS_PER_DB = -4, 4
+TABLE_LEVELS_DB = _TABLE_START_DB + np.arange(1024)[:, None] / _TABLE_STEPS_PER_DB  # the rows of a table
 
 
 def gain_db(peak_hz: Numbers, health: Numbers, level_db: Numbers) -> Floats:
@@ -84,33 +85,37 @@ def _split_loss(peak_hz: float, threshold_db: float, loss_db: float, health: flo
     return health, loss_db - active_db(health)[0], float(output_db(peak_hz, health, threshold_db + loss_db))
 
 
-def healthy_gain_db(top_hz: float, level_db: Floats) -> Floats:
-    """G(p_k, 1, L) for frames × channels of L. At any other health, G is α times this."""
-    return _look_up(_healthy_gain_table(top_hz), level_db, np.empty_like(level_db))
+@cache
+def healthy_gain_db(top_hz: float) -> Floats:
+    """G(p_k, 1, L) as TABLE_LEVELS_DB × channels. At any other health, G is α times this."""
+    return gain_db(passive_peak_hz(centres_hz(top_hz)), 1, TABLE_LEVELS_DB).astype(np.float32)
 
 
 def healthy_input_db(top_hz: float, wanted_db: Floats) -> Floats:
-    """IO⁻¹(p_k, 1, y) for frames × channels of y."""
-    return _look_up(_healthy_input_table(top_hz), wanted_db, np.empty_like(wanted_db))
+    """IO⁻¹(p_k, 1, y) for rows × channels of y."""
+    columns = [
+        np.interp(y, curve_db, _WIDE_GRID_DB)
+        for y, curve_db in zip(wanted_db.T, _healthy_output_db(top_hz), strict=True)
+    ]
+    return np.stack(columns, axis=1)
 
 
 @cache
-def _healthy_gain_table(top_hz: float) -> Floats:
-    return gain_db(passive_peak_hz(centres_hz(top_hz)), 1, _TABLE_DB[:, None]).astype(np.float32)
-
-
-@cache
-def _healthy_input_table(top_hz: float) -> Floats:
-    columns = [input_db(peak_hz, np.ones(1), _TABLE_DB)[0] for peak_hz in passive_peak_hz(centres_hz(top_hz))]
-    return np.stack(columns, axis=1, dtype=np.float32)
+def _healthy_output_db(top_hz: float) -> Floats:
+    return output_db(passive_peak_hz(centres_hz(top_hz))[:, None], 1, _WIDE_GRID_DB)
 
 
 @compiled
-def _look_up(table: Floats, level_db: Floats, values: Floats) -> Floats:
+def look_up(table: Floats, level_db: Floats, values: Floats) -> Floats:
+    """Interpolate a table of TABLE_LEVELS_DB × channels at frames × channels of levels, into `values`."""
+    cells, flat, fractions = np.empty(CHANNELS, np.uint32), table.ravel(), np.empty(CHANNELS, np.float32)
     for m in range(len(level_db)):
         for k in range(CHANNELS):
             position = (level_db[m, k] - np.float32(_TABLE_START_DB)) * np.float32(_TABLE_STEPS_PER_DB)
-            row = np.uint32(min(max(position, np.float32(0)), np.float32(len(table) - 2)))
-            below, above = table[row, k], table[row + np.uint32(1), k]
-            values[m, k] = below + (position - np.float32(row)) * (above - below)
+            position = min(max(position, np.float32(0)), np.float32(len(table) - 2))
+            row = np.int32(position)
+            cells[k], fractions[k] = row * CHANNELS + k, position - np.float32(row)
+        for k in range(CHANNELS):
+            below, above = flat[cells[k]], flat[np.uint64(cells[k] + CHANNELS)]
+            values[m, k] = below + fractions[k] * (above - below)
     return values

@@ -1,6 +1,7 @@
 """GESI, the Gammachirp Envelope Similarity Index. The step numbers are those of docs/models.md."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +16,14 @@ from gesilab.auditory.checks import (
     checked_signal,
 )
 from gesilab.auditory.filterbank import filterbank
-from gesilab.auditory.latency import clear_delay
+from gesilab.auditory.latency import DelayFinder
 from gesilab.auditory.listener import NORMAL, Listener, checked_listener
 from gesilab.auditory.modulation import modulation_sums
 from gesilab.auditory.noise_floor import add_noise_floor
 from gesilab.auditory.pitch import fundamental_hz
 from gesilab.auditory.resampling import resampled
 from gesilab.auditory.result import GesiResult
-from gesilab.auditory.scales import CHANNELS, SAMPLE_RATE_HZ, Floats, centres_hz
+from gesilab.auditory.scales import CHANNELS, FRAME_RATE_HZ, SAMPLE_RATE_HZ, Floats, centres_hz
 from gesilab.auditory.signals import centred, excerpt, model_rms, rms, scaled
 from gesilab.auditory.versions import checked_pitch, checked_version
 
@@ -163,7 +164,7 @@ class Reference:
             r, t = (_tmtf_gains(ear, version.band_hz) for ear in (NORMAL, listener))
             sums *= np.array([r * t, r * r, t * t])[:, None]
         if version.uses_audibility:
-            audible = heard.mean(axis=0, dtype=np.float64) >= 1
+            audible = _channel_means(heard) >= 1
             sums[0] *= audible[:, None] * (CHANNELS / max(audible.sum(), 1)) ** 0.7
         return GesiResult.from_sums(version.name, rho, _CENTRE_HZ, sums, lag / self._rate)
 
@@ -202,8 +203,11 @@ class Reference:
         same_length = len(signal) == len(self._signal)
         if not align:
             return 0 if same_length else delay(self._signal, signal)
-        lag = clear_delay(self._signal, signal, self._rate)
-        return 0 if same_length and abs(lag) < int(_SHORTEST_DELAY_S * self._rate) else lag
+        return self._finder.clear_delay(signal, int(_SHORTEST_DELAY_S * self._rate) if same_length else 0)
+
+    @cached_property
+    def _finder(self) -> DelayFinder:
+        return DelayFinder(self._signal, self._rate)
 
     def _as_heard(self, signal: Floats, fade: bool) -> Floats:
         signal = signal[self._kept]
@@ -211,7 +215,7 @@ class Reference:
 
     def _excitation(self, sound: Floats, listener: Listener, stream: int) -> Floats:
         """Steps 3 and 4."""
-        excitation = filterbank(TOP_HZ, listener).excitation(sound, gain=10**1.5)
+        excitation = filterbank(TOP_HZ, listener).excitation(sound)
         if self._seed is not None:
             add_noise_floor(excitation, self._seed, stream)
         return excitation
@@ -243,6 +247,13 @@ class Reference:
                 f"the test signal's level would be above {_LOUDEST_TEST_DB_SPL} dB SPL. "
                 "It must be on the same scale as the reference"
             )
+
+
+def _channel_means(excitation: Floats) -> Floats:
+    """Summed a second at a time, as single precision is fast but would lose a long sum to rounding."""
+    seconds = range(0, len(excitation), FRAME_RATE_HZ)
+    sums = [np.einsum("mk->k", excitation[first : first + FRAME_RATE_HZ]) for first in seconds]
+    return np.asarray(np.sum(sums, axis=0, dtype=np.float64) / len(excitation))
 
 
 def _tmtf_gains(listener: Listener, band_hz: tuple[int, ...]) -> Floats:

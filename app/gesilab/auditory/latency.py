@@ -5,7 +5,10 @@ nothing of the waveform, so the envelopes are compared next. If neither shows a 
 none. docs/models.md says how the thresholds were chosen.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
 
 from gesilab.auditory.alignment import faded
@@ -30,33 +33,52 @@ _CLEAR_CORRELATION, _WORD_FRAMES = 0.45, 450  # chance reaches higher in a signa
 _UNCERTAIN_FRAMES = 1
 
 
-def clear_delay(reference: Floats, test: Floats, sample_rate_hz: int) -> int:
-    """By how many samples the test lags, or 0 if that is not clear. Both are in single precision."""
-    step = sample_rate_hz // _SEARCH_RATE_HZ
-    pair = [faded(resampled(each, step, 1, crossings=3), _SEARCH_RATE_HZ) for each in (reference, test)]
-    if not all(each.any() for each in pair):
-        return 0
-    for each in pair:
-        each /= np.abs(each).max()
-    lag = _waveform_lag(*pair)
-    if lag is None:
-        return step * _envelope_lag(*pair)
-    return _sharpened(reference, test, step * lag, step)
+class DelayFinder:
+    """Finds the delays of tests against one reference. All signals are in single precision."""
+
+    def __init__(self, reference: Floats, sample_rate_hz: int) -> None:
+        self._reference, self._step = reference, sample_rate_hz // _SEARCH_RATE_HZ
+        self._searched = self._at_search_rate(reference)
+        self._spectra: dict[int, NDArray[Any]] = {}  # of the reference, at the last FFT size used
+
+    def clear_delay(self, test: Floats, shortest: int = 0) -> int:
+        """By how many samples the test lags. 0 if that is not clear, or is under `shortest` either way."""
+        searched = self._at_search_rate(test)
+        if not (searched.any() and self._searched.any()):
+            return 0
+        rough = _waveform_lag(self._cross_spectrum(searched), len(searched))
+        if rough is None:
+            lag = self._step * _envelope_lag(self._searched, searched)
+        elif self._step * (abs(rough) + 1) < shortest:
+            return 0
+        else:
+            lag = _sharpened(self._reference, test, self._step * rough, self._step)
+        return lag if abs(lag) >= shortest else 0
+
+    def _at_search_rate(self, signal: Floats) -> Floats:
+        searched = faded(resampled(signal, self._step, 1, crossings=3), _SEARCH_RATE_HZ)
+        searched /= np.abs(searched).max() or 1  # so that no product of spectra overflows
+        return searched
+
+    def _cross_spectrum(self, searched: Floats) -> NDArray[np.complex64]:
+        size = 2 * fft.next_fast_len((len(self._searched) + len(searched) + 1) // 2, real=True)
+        spectra = self._spectra
+        if size not in spectra:
+            spectra = self._spectra = {size: fft.rfft(self._searched, size).conj()}
+        return np.asarray(fft.rfft(searched, size) * spectra[size])
 
 
-def _waveform_lag(reference: Floats, test: Floats) -> int | None:
+def _waveform_lag(spectrum: NDArray[np.complex64], test_length: int) -> int | None:
     """The peak of the whitened cross-correlation (GCC-PHAT), if it stands out from the lags around it."""
-    size = fft.next_fast_len(len(reference) + len(test), real=True)
-    spectrum = fft.rfft(test, size) * fft.rfft(reference, size).conj()
     magnitude = np.abs(spectrum)
     spectrum *= 1 / (magnitude + _WHITENING_FLOOR * magnitude.mean())
-    strength = np.abs(fft.irfft(spectrum, size))
+    strength = np.abs(fft.irfft(spectrum))
     peak = int(strength.argmax())
     distances = np.arange(_PEAK_LAGS, _NEARBY_LAGS)
     nearby = strength.take([peak - distances, peak + distances], mode="wrap")
     height, rms, rival = strength[peak], np.sqrt(np.mean(nearby**2)), nearby.max()
     if height > min(max(_CLEAR_OVER_RMS * rms, _CLEAR_OVER_RIVAL * rival), _CERTAIN_OVER_RMS * rms):
-        return peak if peak < len(test) else peak - size
+        return peak if peak < test_length else peak - len(strength)
     return None
 
 

@@ -7,20 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesilab.auditory.filterbank import BLOCK_FRAMES
-from gesilab.auditory.kernels import GROUPS, LANES, aligned_records, biquad_step, compiled, difference_form
+from gesilab.auditory.kernels import compiled
+from gesilab.auditory.lanes import FIRST_CHANNELS, LANES, aligned_zeros, load, spread, store
 from gesilab.auditory.pitch import pitch_weights
 from gesilab.auditory.scales import CHANNELS, FRAME_RATE_HZ, Floats
-from gesilab.auditory.versions import VERSIONS, Version
+from gesilab.auditory.versions import Version
 
-_WIDTH = GROUPS * LANES
 # Two first-order low-passes come before the bands: the envelope's, and then one for the lowest band alone.
 _FIRST_BAND = 2
-_SECTIONS = _FIRST_BAND + max(len(version.band_hz) for version in VERSIONS.values())
-_STATE = np.dtype(
-    [(name, np.float32, (_SECTIONS, 2, _WIDTH)) for name in ("velocity", "position")]  # of r and of t
-    + [("sums", np.float32, (_SECTIONS, 3, _WIDTH)), ("weight", np.float32, _WIDTH)]
-    + [(name, np.float32, (2, _WIDTH)) for name in ("excitation", "envelope", "low_passed")]
-)
+_CHUNK_FRAMES = 64  # that pass one section before the next has its turn
 
 
 def modulation_sums(
@@ -32,55 +27,85 @@ def modulation_sums(
     version: Version,
 ) -> Floats:
     """Σwrt, Σr² and Σt² as 3 × channels × bands, with each channel of the test advanced by its delay."""
-    state = aligned_records(1, _STATE)
-    sums = np.zeros((len(version.band_hz), 3, CHANNELS))
+    sections = _sections(version)
+    state = aligned_zeros(len(FIRST_CHANNELS), len(sections), 4, LANES)
+    chunk = aligned_zeros(_FIRST_BAND + 1, _CHUNK_FRAMES, 3, LANES)
+    sums = np.zeros((len(sections), 3, CHANNELS))
     for first in range(0, len(reference), BLOCK_FRAMES):
-        weights = pitch_weights(f0_hz[first : first + BLOCK_FRAMES], centre_hz)
-        _run(state, _sections(version), reference, test, delays, first, weights)
-        sums += state["sums"][0, _FIRST_BAND:][: len(sums), :, :CHANNELS]
-        state["sums"] = 0  # single precision is enough for one block, but not for all
-    return sums.transpose(1, 2, 0)
+        block = slice(first, first + BLOCK_FRAMES)
+        weights = pitch_weights(f0_hz[block], centre_hz.astype(np.float32))
+        advanced = _advanced(test, delays, first, len(weights)) if delays.any() else test[block]
+        # Single precision is enough for the sums of one block, but not for those of a long signal.
+        sums += _run(sections, state, reference[block], advanced, weights, chunk)
+    return sums[_FIRST_BAND:].transpose(1, 2, 0)
+
+
+@compiled
+def _advanced(test: Floats, delays: NDArray[np.intp], first: int, count: int) -> Floats:
+    """`count` frames from `first` on, with each channel advanced by its delay."""
+    block = np.empty((count, CHANNELS), np.float32)
+    for m in range(count):
+        for k in range(CHANNELS):
+            frame = np.uint64(first + m + delays[k])  # a negative frame wraps around to a huge one
+            block[m, k] = test[frame, k] if frame < np.uint64(len(test)) else np.float32(0)
+    return block
 
 
 @compiled
 def _run(
-    state: Any, sections: Floats, reference: Floats, test: Floats, delays: Any, first: int, weights: Floats
-) -> None:
-    f = state[0]
-    for m in range(first, first + len(weights)):
-        for k in range(CHANNELS):
-            shifted = np.uint64(m + delays[k])  # a negative frame wraps around to a huge one
-            f.excitation[0, k] = reference[np.uint64(m), k]
-            f.excitation[1, k] = test[shifted, k] if shifted < len(test) else np.float32(0)
-            f.weight[k] = weights[np.uint64(m - first), k]
-        smoothing, low_pass = _section(sections, 0), _section(sections, 1)
-        for i in range(2):
-            for k in range(_WIDTH):
-                f.envelope[i, k] = _step(f, smoothing, 0, i, k, f.excitation[i, k])
-                f.low_passed[i, k] = _step(f, low_pass, 1, i, k, f.envelope[i, k])
-        for s in range(_FIRST_BAND, _SECTIONS):
-            if s == len(sections):
-                break
-            band = _section(sections, s)
-            source = f.low_passed if s == _FIRST_BAND else f.envelope
-            for k in range(_WIDTH):
-                r, t = _step(f, band, s, 0, k, source[0, k]), _step(f, band, s, 1, k, source[1, k])
-                f.sums[s, 0, k] += f.weight[k] * r * t
-                f.sums[s, 1, k] += r * r
-                f.sums[s, 2, k] += t * t
+    sections: Floats, state: Floats, reference: Floats, test: Floats, weights: Floats, chunk: Floats
+) -> Floats:
+    """The three sums of one block, as sections × 3 × channels.
+
+    `chunk` has room for some frames of r, t and w: as they come, and after each of the two low-passes.
+    """
+    sums = np.empty((len(sections), 3, CHANNELS), np.float32)
+    for g, channel in enumerate(FIRST_CHANNELS):
+        for first in range(0, len(weights), _CHUNK_FRAMES):
+            count = min(_CHUNK_FRAMES, len(weights) - first)
+            for m in range(count):
+                store(chunk, (0, m, 0, 0), load(reference, (first + m, channel)))
+                store(chunk, (0, m, 1, 0), load(test, (first + m, channel)))
+                store(chunk, (0, m, 2, 0), load(weights, (first + m, channel)))
+            for s in range(len(sections)):
+                c, source = sections[s], s if s <= _FIRST_BAND else 1
+                section = spread(c[0]), spread(c[1]), spread(c[2]), spread(c[3]), spread(c[4])
+                of_r = load(state, (g, s, 0, 0)), load(state, (g, s, 1, 0))
+                of_t = load(state, (g, s, 2, 0)), load(state, (g, s, 3, 0))
+                wrt = rr = tt = spread(0)
+                for m in range(count):
+                    r, of_r = _step(section, of_r, load(chunk, (source, m, 0, 0)))
+                    t, of_t = _step(section, of_t, load(chunk, (source, m, 1, 0)))
+                    if s < _FIRST_BAND:
+                        store(chunk, (s + 1, m, 0, 0), r)
+                        store(chunk, (s + 1, m, 1, 0), t)
+                    else:
+                        wrt, rr, tt = wrt + load(chunk, (0, m, 2, 0)) * r * t, rr + r * r, tt + t * t
+                for i, value in enumerate(of_r + of_t):
+                    store(state, (g, s, i, 0), value)
+                for i, total in enumerate((wrt, rr, tt)):
+                    store(sums, (s, i, channel), load(sums, (s, i, channel)) + total if first else total)
+    return sums
 
 
 @compiled
-def _section(sections: Floats, s: int) -> tuple[float, ...]:
-    return sections[s, 0], sections[s, 1], sections[s, 2], sections[s, 3], sections[s, 4]
+def _step(section: tuple[Any, ...], state: tuple[Any, Any], x: Any) -> tuple[Any, ...]:
+    """One frame through a biquad run as a mass on a spring: its output, and its new velocity and position.
+
+    The usual direct forms would lose a 1 Hz filter to rounding in single precision. This one does not.
+    """
+    (damping, stiffness, from_input, from_velocity, from_position), (velocity, position) = section, state
+    output = from_input * x + from_velocity * velocity + from_position * position
+    velocity = damping * velocity + x - stiffness * position
+    return output, (velocity, position + velocity)
 
 
-@compiled
-def _step(f: Any, section: tuple[float, ...], s: int, i: int, k: int, x: float) -> Any:
-    output, f.velocity[s, i, k], f.position[s, i, k] = biquad_step(
-        section, f.velocity[s, i, k], f.position[s, i, k], x
-    )
-    return output
+def _difference_form(numerator: tuple[float, ...], denominator: tuple[float, ...]) -> tuple[float, ...]:
+    """The coefficients of a biquad for `_step`."""
+    b0, b1, b2 = (b / denominator[0] for b in numerator)
+    _, a1, a2 = (a / denominator[0] for a in denominator)
+    stiffness = 1 + a1 + a2
+    return a2, stiffness, b0, b0 * a2 - b2, b0 + b1 + b2 - b0 * stiffness
 
 
 @cache
@@ -104,4 +129,4 @@ def _sections(version: Version) -> Floats:
         ((lowest**2, 2 * lowest**2, lowest**2), poles(lowest)),
         *(((k, 0, -k), poles(k)) for k in others),
     ]
-    return np.array([difference_form(*biquad) for biquad in biquads], np.float32)
+    return np.array([_difference_form(*biquad) for biquad in biquads], np.float32)

@@ -4,8 +4,9 @@ import warnings
 
 import numpy as np
 
+from gesilab.auditory.kernels import compiled_sum
 from gesilab.auditory.resampling import resampled
-from gesilab.auditory.scales import FRAME_RATE_HZ, SAMPLE_RATE_HZ, Floats, interpolate
+from gesilab.auditory.scales import CHANNELS, FRAME_RATE_HZ, SAMPLE_RATE_HZ, Floats, interpolate
 
 with warnings.catch_warnings(action="ignore"):  # about pyworld's use of pkg_resources
     import pyworld
@@ -45,10 +46,16 @@ def _dio(sound: Floats) -> Floats:
     return np.asarray(pyworld.stonemask(low, rough_hz, times_s, _DIO_RATE_HZ))
 
 
+@compiled_sum
 def pitch_weights(f0_hz: Floats, centre_hz: Floats) -> Floats:
-    """w as frames × channels, with a mean of 1 in every frame."""
-    # Any F0 up to 20 Hz gives every channel the weight 1, as an unvoiced frame should.
-    weights: Floats = centre_hz.astype(np.float32) / (5 * np.maximum(f0_hz, 1))[:, None]
-    np.minimum(weights, 1, out=weights)
-    weights *= 1 / weights.mean(axis=1, keepdims=True)
+    """w as frames × channels, with a mean of 1 in every frame. All three are in single precision."""
+    weights, one = np.empty((len(f0_hz), CHANNELS), np.float32), np.float32(1)
+    for m in range(len(f0_hz)):
+        # Any F0 up to 20 Hz gives every channel the weight 1, as an unvoiced frame should.
+        per_hz, total = one / (np.float32(5) * max(f0_hz[m], one)), np.float32(0)
+        for k in range(CHANNELS):
+            total += min(centre_hz[k] * per_hz, one)
+        scale = np.float32(CHANNELS) / total
+        for k in range(CHANNELS):
+            weights[m, k] = scale * min(centre_hz[k] * per_hz, one)
     return weights

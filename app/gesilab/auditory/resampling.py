@@ -9,7 +9,8 @@ from math import gcd
 
 import numpy as np
 
-from gesilab.auditory.kernels import LANES, compiled_sum
+from gesilab.auditory.kernels import compiled_sum
+from gesilab.auditory.lanes import LANES
 from gesilab.auditory.scales import Floats
 from gesilab.auditory.signals import excerpt
 

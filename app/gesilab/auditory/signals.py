@@ -1,7 +1,6 @@
 """Small operations on sampled signals."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 from scipy.signal import resample_poly
 
@@ -49,7 +48,8 @@ def excerpt(x: Floats, start: int, stop: int) -> Floats:
 
 def frames(x: Floats, start: int, count: int, length: int, hop: int) -> Floats:
     """`count` rows of `length` samples, `hop` apart from `start` on, with zeros outside x."""
-    return sliding_window_view(excerpt(x, start, start + (count - 1) * hop + length), length)[::hop]
+    whole = excerpt(x, start, start + (count - 1) * hop + length)
+    return np.ndarray((count, length), x.dtype, whole, strides=(hop * x.itemsize, x.itemsize))
 
 
 def minimum_phase(gain_db: Floats, taps: int) -> Floats:
