@@ -12,6 +12,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the peers, and before NumPy load
 import argparse
 import logging
 import time
+from functools import partial
 
 import numpy as np
 from pystoi import stoi
@@ -47,17 +48,19 @@ def median_ms(calls, rounds):
     return {name: 1000 * np.median(each[1:]) for name, each in times.items()}
 
 
-def beside_estoi(clean, noisy):
-    old, new = (gesilab.Reference(clean, FS, version=version) for version in ("2023", "2025"))
-    delayed = np.pad(noisy, (FS // 10, 0))
+def beside_estoi(clean, noisy, rate_hz):
+    clean, noisy = (resample(each, FS, rate_hz) for each in (clean, noisy))
+    old, new = (gesilab.Reference(clean, rate_hz, version=version) for version in ("2023", "2025"))
+    delayed = np.pad(noisy, (rate_hz // 100, 0))[: len(noisy)]
     calls = {
-        "ESTOI": lambda: stoi(clean, noisy, FS, extended=True),
+        "ESTOI": lambda: stoi(clean, noisy, rate_hz, extended=True),
         "compare 2023": lambda: old.compare(noisy),
         "compare 2025": lambda: new.compare(noisy),
         "2025, delayed": lambda: new.compare(delayed),
-        "whis": lambda: gesilab.whis(noisy, FS, OLD),
+        "whis": lambda: gesilab.whis(noisy, rate_hz, OLD),
+        "gesi with DIO": lambda: gesilab.gesi(clean, noisy, rate_hz, pitch="dio"),
     }
-    ms = median_ms(calls, 40)
+    ms = median_ms(calls, 30) | median_ms({"gesi": lambda: gesilab.gesi(clean, noisy, rate_hz)}, 1)
     estoi_ms = ms.pop("ESTOI")
     return f"ESTOI {estoi_ms:.1f} ms; " + "; ".join(f"{name} {t / estoi_ms:.2f} ×" for name, t in ms.items())
 
@@ -106,8 +109,9 @@ def new_audiogram(clean, noisy):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--estoi-only", action="store_true")
-    sections = {"Time re ESTOI": beside_estoi, "A new audiogram's first call": new_audiogram}
+    sections = {f"Time re ESTOI at {rate} Hz": partial(beside_estoi, rate_hz=rate) for rate in (FS, 16_000)}
     if not parser.parse_args().estoi_only:
+        sections["A new audiogram's first call"] = new_audiogram
         sections["Beside pyclarity"] = beside_pyclarity
     for title, measure in sections.items():
         print(title)

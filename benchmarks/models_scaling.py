@@ -1,4 +1,4 @@
-"""Time per second of audio and peak memory, from 3 s to 5 minutes. Linux only; takes a few minutes.
+"""Time per second of audio and peak memory, from 3 s to 5 minutes. Linux only; takes a minute or two.
 
 python -m benchmarks.models_scaling
 """
@@ -36,7 +36,7 @@ def run(work, clean, noisy, rounds):
             for _ in range(3):
                 timed("whis", gesilab.whis, noisy, FS, gesilab.Listener.preset("80yr"))
         else:
-            reference = gesilab.Reference(clean, FS, version=work[:4])
+            reference = gesilab.Reference(clean, FS, version=work[:4], pitch="dio")
             timed("first compare", reference.compare, noisy)
             for _ in range(3):
                 timed("compare", reference.compare, noisy)

@@ -92,7 +92,6 @@ def test_the_sums_of_terms_equal_the_defining_filters_in_every_channel(top_hz, h
 @pytest.mark.parametrize("top_hz", [8_000, 12_000])
 @pytest.mark.parametrize("health", [0, 0.5, 1])
 def test_the_lower_sampling_rates_change_little_in_any_channel(top_hz, health):
-    print(worst_error_db(top_hz, health))
     assert worst_error_db(top_hz, health) < -45
 
 

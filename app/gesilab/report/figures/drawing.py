@@ -17,12 +17,14 @@ from numpy.typing import ArrayLike
 from gesilab.analysis.cells import Cells, Setting
 from gesilab.analysis.findings import Findings, View
 from gesilab.report.csv_text import csv_file
+from gesilab.report.fonts import font_families
 from gesilab.report.wording import counted
 
 Format = Literal["svg", "pdf", "csv"]
 
 INK, MUTED, FAINT = "#1b2a30", "#52636a", "#d5dee0"
 STYLE: Any = {
+    "font.family": font_families(),
     "font.size": 9,
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
