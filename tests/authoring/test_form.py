@@ -1,6 +1,7 @@
 """Making, copying, downloading and changing a study on the dashboard."""
 
 import os
+import re
 
 import pytest
 
@@ -196,7 +197,7 @@ def test_the_design_can_change_until_a_real_listener_starts(staff, tiny, empty_s
     assert len(rows(empty_store, tables.jobs, kind="word")) == 4
     assert not rows(empty_store, tables.listeners)
     collector.collect(empty_store)
-    assert len(stored_files(empty_store)) == 9 + 3
+    assert len(stored_files(empty_store)) == 12 + 3
 
 
 def test_after_that_only_what_listeners_do_not_hear_can_change(staff, tiny, empty_store):
@@ -224,6 +225,31 @@ def test_after_that_only_what_listeners_do_not_hear_can_change(staff, tiny, empt
     revised = studies.by_name(empty_store, "tiny")
     assert (revised.settings.recruiter.refuse, revised.settings.analysis.gesi_version) == (("a", "b"), "2025")
     assert revised.materials == tiny.materials and len(rows(empty_store, tables.listeners)) == 1
+
+
+@pytest.mark.parametrize(("stored", "offered"), [("require", ["require", "record"]), ("off", ["off"])])
+def test_a_locked_headphone_check_offers_only_what_can_be_saved(staff, tiny, empty_store, stored, offered):
+    def choices():
+        menu = re.search(
+            r'name="screening.headphones".*?</select>', staff.get("/studies/tiny/settings").text, re.S
+        )
+        return re.findall(r">(\w+)</option>", menu[0])
+
+    submit(staff, "/studies/tiny/settings", {"screening.headphones": stored})
+    assert choices() == ["require", "record", "off"]
+    enrol(empty_store, tiny, "real")
+    assert choices() == offered
+
+
+def test_the_longest_list_of_ids_is_saved_and_a_longer_one_refused(staff, tiny, empty_store):
+    def save(ids):
+        fields = {"recruiter.admit": "\r\n".join(ids)}
+        return submit(staff, "/studies/tiny/settings", fields, masker=("", b""))  # multipart, as a browser's
+
+    ids = [f"{number:あ>64}" for number in range(20_001)]
+    assert "Admit: give at most 20,000" in text_of(save(ids))
+    assert save(ids[:-1]).status_code == 303
+    assert studies.by_name(empty_store, "tiny").settings.recruiter.admit == tuple(ids[:-1])
 
 
 def test_analysts_see_no_ids_or_codes(staff, tiny):

@@ -15,6 +15,7 @@ from gesilab.design.editing.fields import leaves, study_settings
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import InvalidSettings, validated
 from gesilab.design.forecast import srt_error_db
+from gesilab.design.settings import StudySettings
 from gesilab.errors import Refusal
 
 REFERENCE = Path(__file__).parents[2] / "docs/settings.md"
@@ -52,6 +53,46 @@ def test_settings_survive_the_form():
     fields = flat.flattened(study_settings(), before.model_dump(mode="json"))
     as_posted = {name: text.replace("\n", "\r\n") for name, text in fields.items()}
     assert validated(flat.nested(study_settings(), as_posted, {})) == before
+
+
+def typed(name, text):
+    others = {"name": "a", "design": {"block_size": 60, "words_per_cell": 60}}
+    return validated(flat.nested(study_settings(), {name: text}, others))
+
+
+@pytest.mark.parametrize(
+    ("text", "snrs_db"),
+    [
+        ("-2,5; 0; 3,6", (-2.5, 0, 3.6)),
+        ("-2,5;0;3,6;", (-2.5, 0, 3.6)),
+        ("[−2.5, 0, 3.6]", (-2.5, 0, 3.6)),
+        ("-2.5 0 3.6", (-2.5, 0, 3.6)),
+        ("-6,-3,0,3", (-6, -3, 0, 3)),
+        ("-3,0,3", (-3, 0, 3)),
+    ],
+)
+def test_numbers_are_read_as_they_were_meant(text, snrs_db):
+    assert typed("design.snrs_db", text).design.snrs_db == snrs_db
+
+
+@pytest.mark.parametrize("text", ["-2,5 0 3,6", "-2,5, 0, 3,6", "-3,0,3; 6"])
+def test_a_comma_that_could_be_a_decimal_one_is_refused(text):
+    with pytest.raises(InvalidSettings, match="write decimals with a point"):
+        typed("design.snrs_db", text)
+
+
+def test_ids_may_be_pasted_with_commas_or_from_a_spreadsheet():
+    ids = typed("recruiter.refuse", "bad1, bad2\nAda King;bad3\tbad4,").recruiter.refuse
+    assert ids == ("bad1", "bad2", "Ada King", "bad3", "bad4")
+    assert validated({"name": "a", "recruiter": {"admit": ["a, b"]}}).recruiter.admit == ("a", "b")
+
+
+@pytest.mark.parametrize(("kind", "entry"), [("code", '"bad1"'), ("sona", "bad1 bad2"), ("sona", "a@b.org")])
+def test_an_id_that_could_match_nobody_is_refused_but_a_stored_one_opens(kind, entry):
+    given = {"name": "a", "recruiter": RICH["recruiter"] | {"kind": kind, "refuse": [entry]}}
+    with pytest.raises(InvalidSettings, match=f"`recruiter.refuse`: no listener can have the ID '{entry}'"):
+        validated(given)
+    assert StudySettings.model_validate(given).recruiter.refuse == (entry,)
 
 
 def test_every_setting_is_explained_in_study_toml_and_the_reference():

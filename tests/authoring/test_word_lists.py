@@ -234,7 +234,7 @@ def test_lists_that_do_not_fit_a_cell_are_refused_unless_they_may_be_split():
         choice.choose_test_words(ranked_lists(3), tiny_settings({"familiarity": 1}))
     with pytest.raises(Refusal, match="list 0 has 1"):
         choice.choose_test_words(ranked_lists()[1:], tiny_settings({"familiarity": 1}))
-    with pytest.raises(Refusal, match=r"No word has the familiarity 3\. The list has 1, 2"):
+    with pytest.raises(Refusal, match=r"No word has the `familiarity` 3\. The list has 1, 2"):
         choice.choose_test_words(ranked_lists(), tiny_settings({"familiarity": 3}))
     assert len(choice.choose_test_words(ranked_lists(3), tiny_settings({"keep_lists_whole": False}))) == 8
 

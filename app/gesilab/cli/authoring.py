@@ -44,12 +44,16 @@ def check(file: StudyFile) -> None:
     """Check a study and its recordings, and show its design, words, duration and precision."""
     from gesilab.cli.study_report import report
     from gesilab.design.editing import study_file
+    from gesilab.design.editing.every_problem import listed_at_once
     from gesilab.design.study import Study
+    from gesilab.services.authoring import checks
     from gesilab.services.authoring.inputs import materials
 
     with reported(), tempfile.TemporaryDirectory() as scratch:
-        settings = study_file.read(file)
-        prepared = materials.prepare(settings, study_file.located(file).parent, Path(scratch))
+        given, folder = study_file.load(file), study_file.located(file).parent
+        with listed_at_once(given, checks.of_codes, checks.of_folder(folder)):
+            settings = study_file.checked(given)
+        prepared = materials.prepare(settings, folder, Path(scratch))
     typer.echo("\n".join(report(Study(0, settings, prepared.materials))))
 
 
@@ -61,13 +65,19 @@ def create(
 ) -> None:
     """Add a study, render its sounds and print its link."""
     from gesilab.design.editing import study_file
+    from gesilab.design.editing.every_problem import listed_at_once
     from gesilab.services import erasure, studies
-    from gesilab.services.authoring import creation
+    from gesilab.services.authoring import checks, creation
 
     with reported():
-        settings, folder = study_file.read(file), study_file.located(file).parent
+        given, folder = study_file.load(file), study_file.located(file).parent
         store = open_store(data)
-        study = creation.create_from_folder(store, settings, folder, "paused" if paused else "open")
+        with listed_at_once(given, *checks.of_new_study(store), checks.of_folder(folder)):
+            settings = study_file.checked(given)
+            study = creation.create_from_folder(store, settings, folder, "paused" if paused else "open")
+    for setting, names in settings.other_studies.items():
+        for name in sorted(names.difference(studies.names(store))):
+            typer.echo(f"Note: There is no study named {name} here, so in `{setting}` it has no effect.")
     for remark in study.materials.remarks:
         typer.echo(f"Note: {remark}")
     if not _render(store, study, data):

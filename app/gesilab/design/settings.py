@@ -3,10 +3,19 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, HttpUrl, StringConstraints, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from gesilab.auditory.listener import PRESETS, Listener
 from gesilab.design.analysis_settings import Analysis
+from gesilab.design.recruitment.id_lists import one_by_one
 from gesilab.design.section import Code, Line, Name, Section, Text
 
 BUNDLED = "bundled"  # as `speech.words`: the words that come with gesilab
@@ -28,6 +37,8 @@ def _known_encoding(name: str) -> str:
 
 
 Encoding = Annotated[Line, AfterValidator(_known_encoding)]
+Ids = Annotated[tuple[Line, ...], Field(max_length=20_000), BeforeValidator(one_by_one)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(one_by_one)]
 
 
 class Speech(Section):
@@ -193,11 +204,11 @@ class Recruiter(Section):
     """The recruiter's address for those who are screened out."""
     credit_url: HttpUrl | None = None
     """SONA's client-side completion URL; `survey_code` is filled in."""
-    admit: tuple[Line, ...] = Field(default=(), max_length=20_000)
+    admit: Ids = ()
     """If given, only these IDs may take part."""
-    refuse: tuple[Line, ...] = Field(default=(), max_length=20_000)
+    refuse: Ids = ()
     """These IDs may not take part."""
-    not_from_studies: tuple[Name, ...] = ()
+    not_from_studies: Names = ()
     """Refuse anyone who took part in one of these studies."""
 
     @property
@@ -266,6 +277,8 @@ class StudySettings(Section):
     """The language of the words and of the listeners' pages, as a code such as en or ja."""
     seed: int = Field(default=1, ge=0, le=10**15)
     """Decides the choice of words, their order and the noise."""
+    optional_studies: Names = ()
+    """Those of the other studies named below that need not exist, so that a download works on any server."""
     speech: Speech = Speech()
     design: Design = Design()
     conditions: tuple[Condition, ...] = Field(default=PAPER_CONDITIONS, min_length=1, max_length=12)

@@ -10,6 +10,8 @@ from gesilab.errors import Conflict
 from gesilab.services import studies
 from gesilab.store.store import Store
 
+_LARGEST_FIELD_BYTES = 8 * 2**20  # the longest list of IDs: 20,000 of 64 characters, in any script
+
 
 async def current_store(request: Request) -> Store:
     store: Store = request.app.state.store
@@ -27,7 +29,8 @@ def named_study(request: Request, store: StoreDep, study: str) -> Study:
 
 
 async def form_fields(request: Request) -> dict[str, str]:
-    return {name: value for name, value in (await request.form()).items() if isinstance(value, str)}
+    form = await request.form(max_part_size=_LARGEST_FIELD_BYTES)
+    return {name: value for name, value in form.items() if isinstance(value, str)}
 
 
 StudyDep = Annotated[Study, Depends(named_study)]

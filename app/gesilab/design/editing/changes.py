@@ -20,6 +20,13 @@ def locked_changes(old: StudySettings, new: StudySettings) -> list[str]:
     return _differing(old, new, LOCKED) + ["screening.headphones"] * _toggles_headphone_check(old, new)
 
 
+def locked_choices(settings: StudySettings) -> dict[str, list[str]]:
+    """By setting, the choices that are no longer open once a listener has started."""
+    return {
+        "screening.headphones": ["require", "record"] if settings.screening.headphones == "off" else ["off"]
+    }
+
+
 def _toggles_headphone_check(old: StudySettings, new: StudySettings) -> bool:
     return (old.screening.headphones == "off") != (new.screening.headphones == "off")
 

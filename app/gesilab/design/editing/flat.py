@@ -70,8 +70,21 @@ def parsed(setting: Setting, text: str) -> object:
     plain = re.sub(r"\s*[=:]\s*", "=", unicodedata.normalize("NFKC", text).replace("−", "-"))
     if setting.kind == "number":
         return plain
-    items = [item for item in re.split(r"[\s,;、\[\]{}]+", plain) if item]
+    items = _numbers(plain)
     return dict(item.partition("=")[::2] for item in items) if "=" in plain else items
+
+
+def _numbers(text: str) -> list[str]:
+    """Split a list of numbers, in which a comma between two digits may be a decimal comma.
+
+    It is one if semicolons separate the numbers, as in "-2,5; 0". It is not if there are no other
+    separators, as in "-3,0,3". Any other such comma stays in its item, which validation then refuses.
+    """
+    text = text.strip("[]{} \t\n,;")
+    if not re.search(r"[\s;、]", text):
+        return [item for item in text.split(",") if item]
+    items = [item for item in re.split(r"[\s;、]+|(?<!\d),|,(?!\d)", text) if item]
+    return [item.replace(",", ".") if ";" in text and item.count(",") == 1 else item for item in items]
 
 
 def as_text(value: object) -> str:

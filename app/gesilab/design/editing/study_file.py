@@ -20,17 +20,26 @@ _WIDTH = 100
 
 def read(path: Path) -> StudySettings:
     """`path` is a study.toml, or a folder that has one."""
+    return checked(load(path))
+
+
+def load(path: Path) -> dict[str, Any]:
+    """The file's settings as they are written."""
     path = located(path)
     try:
         if path.stat().st_size > MOST_BYTES:
             raise Refusal(f"{path} is too large for a study.toml: the limit is {MOST_BYTES // 10**6} MB.")
-        settings = validated(tomllib.loads(path.read_text("utf-8-sig")))
+        return tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
         raise Refusal(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise Refusal(f"{path} is not valid TOML: {error}.") from error
+
+
+def checked(given: dict[str, Any]) -> StudySettings:
+    settings = validated(given)
     if faults := missing_codes(settings):
         raise InvalidSettings(faults)
     return settings
@@ -41,12 +50,16 @@ def located(path: Path) -> Path:
 
 
 def recreating(study: Study) -> StudySettings:
-    """The study's settings, with the spellings that have been accepted or withdrawn since."""
+    """The study's settings, with the spellings that have been accepted or withdrawn since.
+
+    The other studies that they name become optional, as those may not be where it is created again.
+    """
     words = study.materials.words
     changed = {
         word.text: word.alternatives for word in words if word.alternatives != word.listed_alternatives
     }
-    return study.settings.with_speech(alternatives=changed)
+    others = tuple(sorted(set[str]().union(*study.settings.other_studies.values())))
+    return study.settings.with_speech(alternatives=changed).model_copy(update={"optional_studies": others})
 
 
 def text(settings: StudySettings) -> str:

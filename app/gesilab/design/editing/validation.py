@@ -1,13 +1,14 @@
 """Validating settings, with messages for the people who typed them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from gesilab.design.editing.fields import leaves, study_settings
+from gesilab.design.recruitment.recruiters import impossible_ids
 from gesilab.design.settings import StudySettings
 from gesilab.errors import Problems
 
@@ -21,26 +22,37 @@ _PATTERNS = {  # by how each begins
 
 
 class InvalidSettings(Problems):
-    def __init__(self, faults: dict[str, str]) -> None:
-        """`faults` is by dotted name, such as `conditions.2.name`, with rows counted from 1."""
-        super().__init__([f"`{name}`: {fault}." if name else f"{fault}." for name, fault in faults.items()])
-        self.faults = faults
+    def __init__(self, faults: dict[str, str], others: Sequence[str] = ()) -> None:
+        """`faults` is by dotted name, such as `conditions.2.name`, with rows counted from 1.
+
+        `others` are the problems that belong to no one setting, such as those of the files.
+        """
+        named = [f"`{name}`: {fault}." if name else f"{fault}." for name, fault in faults.items()]
+        super().__init__([*named, *others])
+        self.faults, self.others = faults, others
 
     def labelled(self) -> tuple[list[str], dict[str, str]]:
-        """The problems and the faults with the form's labels in place of the settings' names."""
+        """The problems, and by setting a sentence to show beside it, with the form's labels for names."""
         labels = {setting.name: f"“{setting.label}”" for _, setting in leaves(study_settings())}
-        faults = {
-            name: re.sub(r"`(\w+)`", lambda found: labels.get(found[1], found[0]), fault)
-            for name, fault in self.faults.items()
+        faults = {name: _with_labels(fault, labels) for name, fault in self.faults.items()}
+        problems = [f"{_place(name)}: {fault}." if name else f"{fault}." for name, fault in faults.items()]
+        beside = {name: f"{fault[:1].upper()}{fault[1:]}." for name, fault in faults.items()}
+        # A problem with the files names in backticks the settings that would mend it.
+        of_files = {
+            setting.name: name
+            for name, setting in leaves(study_settings())
+            if name.startswith(("speech.", "design.", "language"))
         }
-        return [
-            f"{_place(name)}: {fault}." if name else f"{fault}." for name, fault in faults.items()
-        ], faults
+        for problem in self.others:
+            problems.append(sentence := _with_labels(problem, {name: labels[name] for name in of_files}))
+            for named in of_files.keys() & re.findall(r"`(\w+)`", problem):
+                beside.setdefault(of_files[named], sentence)
+        return problems, beside
 
 
 def validated(given: Mapping[str, object]) -> StudySettings:
     try:
-        return StudySettings.model_validate(given)
+        settings = StudySettings.model_validate(given)
     except ValidationError as error:
         faults: dict[str, str] = {}
         for each in error.errors():
@@ -49,6 +61,9 @@ def validated(given: Mapping[str, object]) -> StudySettings:
             if not follows_from_others:
                 faults.setdefault(name, _fault(each))
         raise InvalidSettings(faults) from error
+    if faults := _impossible_ids(settings):
+        raise InvalidSettings(faults)
+    return settings
 
 
 def missing_codes(settings: StudySettings) -> dict[str, str]:
@@ -63,6 +78,22 @@ def missing_codes(settings: StudySettings) -> dict[str, str]:
         if not recruiter.no_consent_code:
             faults["recruiter.no_consent_code"] = "give Prolific's code for those who do not consent"
     return faults
+
+
+def _impossible_ids(settings: StudySettings) -> dict[str, str]:
+    """Like `missing_codes`, this is not part of the model, so that every stored study opens."""
+    recruiter, faults = settings.recruiter, {}
+    for name, ids in (("admit", recruiter.admit), ("refuse", recruiter.refuse)):
+        if impossible := impossible_ids(recruiter, ids):
+            more = f", or {len(impossible) - 1:,} more of these" if len(impossible) > 1 else ""
+            faults[f"recruiter.{name}"] = (
+                f"no listener can have the ID {impossible[0]!r:.80}{more}; give each ID alone on its line"
+            )
+    return faults
+
+
+def _with_labels(message: str, labels: Mapping[str, str]) -> str:
+    return re.sub(r"`(\w+)`", lambda found: labels.get(found[1], found[0]), message)
 
 
 def _place(name: str) -> str:
@@ -104,6 +135,8 @@ def _fault(error: ErrorDetails) -> str:
             return f"give at least {context['min_length']}"
         case "too_long":
             return f"give at most {context['max_length']:,}"
+        case "float_parsing" | "int_parsing" if "," in str(given):
+            return f"{given!r:.60} is unclear: write decimals with a point, and a space between numbers"
         case "string_type":
             return f"put {given!r:.60} in quotation marks"
         case "tuple_type":

@@ -3,7 +3,7 @@
 import hmac
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -55,7 +55,7 @@ def arrival(recruiter: Recruiter, secret: str, query: Mapping[str, str]) -> Arri
         raise Refusal("The recruiter did not fill in the participant's ID in the link.", "bad_link")
     if not given:
         return None
-    _require_id(given, _is_user_name if recruiter.kind == "code" else _PLAIN_ID.fullmatch)
+    _require_id(given, _id_rule(recruiter))
     details = {name: query.get(name, "") for name in ("STUDY_ID", "SESSION_ID")}
     return Arrival(
         given, details={name: text for name, text in details.items() if _PLAIN_ID.fullmatch(text.lower())}
@@ -90,6 +90,16 @@ def way_back(
         case "code":
             return WayBack(code, str(url) if url else None)
     return WayBack()
+
+
+def impossible_ids(recruiter: Recruiter, ids: Iterable[str]) -> list[str]:
+    """Those that none of this recruiter's listeners could have, and that so would match nobody."""
+    is_valid = _id_rule(recruiter)
+    return [each for each in ids if not is_valid(fold_id(each))]
+
+
+def _id_rule(recruiter: Recruiter) -> Callable[[str], object]:
+    return _PLAIN_ID.fullmatch if recruiter.kind in ("prolific", "sona") else _is_user_name
 
 
 def _is_user_name(name: str) -> bool:

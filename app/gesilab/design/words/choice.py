@@ -27,7 +27,7 @@ def choose_test_words(entries: list[Entry], settings: StudySettings) -> list[Ent
     pool, rank = _ranked(candidates(entries, settings), settings), settings.speech.familiarity
     if rank and not pool:
         ranks = ", ".join(sorted({entry.familiarity for entry in entries if entry.familiarity})[:20])
-        raise Refusal(f"No word has the familiarity {rank}. The list has {ranks or 'no such column'}.")
+        raise Refusal(f"No word has the `familiarity` {rank}. The list has {ranks or 'no such column'}.")
     which = f" of familiarity {rank}" if rank else ""
     if settings.speech.keep_lists_whole and any(entry.group for entry in pool):
         pool, which = _in_whole_lists(pool, settings, which), f"{which} in balanced lists"

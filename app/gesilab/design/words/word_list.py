@@ -126,7 +126,7 @@ def _untypable(text: str, language: str) -> str | None:
     if language == "ja" and not is_kana(text):
         return f"“{text}” must be written in kana, as listeners answer in kana."
     if language == "en" and is_kana(text):
-        return f"“{text}” is Japanese, but the study's language is en. Set it to ja."
+        return f"“{text}” is Japanese, but the study's `language` is en. Set it to ja."
     return None
 
 

@@ -1,6 +1,6 @@
 """Creating a study, copying one, and changing its settings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -8,27 +8,25 @@ from pathlib import Path
 from sqlalchemy import Connection, delete, select
 
 from gesilab.design.editing import changes
-from gesilab.design.editing.validation import InvalidSettings, validated
-from gesilab.design.settings import BUNDLED, StudySettings
+from gesilab.design.editing.validation import InvalidSettings
+from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
-from gesilab.design.words import sheets
 from gesilab.errors import Conflict, Refusal
 from gesilab.scoring.words import fold
 from gesilab.services import collector, offload, studies
-from gesilab.services.authoring import bundles, drafts, previews
+from gesilab.services.authoring import drafts, layout, previews
 from gesilab.services.authoring.inputs import external, materials
 from gesilab.services.authoring.inputs.materials import Prepared
+from gesilab.services.authoring.layout import Uploads
 from gesilab.services.jobs import queue, scheduling
 from gesilab.services.results import borrowing, cohorts
 from gesilab.store import tables
 from gesilab.store.store import Store
 
-Uploads = Mapping[str, Path]  # by the setting of [speech] that each is for
-
 
 def create_from_folder(store: Store, settings: StudySettings, folder: Path, state: studies.State) -> Study:
     studies.require_free_name(store, settings.name)
-    _require_known_studies(store, settings)
+    require_known_studies(store, settings)
     with drafts.scratch(store) as scratch:
         prepared = materials.prepare(settings, folder, scratch)
         with collector.keeping(store, prepared.materials, prepared.files):
@@ -38,7 +36,7 @@ def create_from_folder(store: Store, settings: StudySettings, folder: Path, stat
 def create(store: Store, settings: StudySettings, uploads: Uploads, original: Study | None = None) -> Study:
     """A paused study. A copy takes from its original the files that have not been uploaded anew."""
     studies.require_free_name(store, settings.name)
-    _require_known_studies(store, settings)
+    require_known_studies(store, settings)
     if original and not uploads and not changes.alters_sounds(original.settings, settings):
         with _reading_recordings(store, original):
             return studies.add(store, settings, original.materials, "paused")
@@ -55,7 +53,7 @@ def revise(store: Store, study: Study, settings: StudySettings, uploads: Uploads
     """Change a study in place. Once a listener has started, only what they do not hear can change."""
     if settings.name != study.name:
         raise Refusal("A study keeps its name, which is in its link. Copy it to give it another.")
-    _require_known_studies(store, settings, study.settings)
+    require_known_studies(store, settings, study.settings)
     if not uploads and not changes.alters_sounds(study.settings, settings):
         with store.database.writing() as connection:
             now = _still_as_edited(connection, study, settings)
@@ -98,13 +96,14 @@ def has_started(store: Store, study: Study) -> bool:
         return _has_listeners(connection, study)
 
 
-def _require_known_studies(store: Store, settings: StudySettings, saved: StudySettings | None = None) -> None:
-    """A name that was `saved` before may stay, as its study may have been erased since."""
+def require_known_studies(store: Store, settings: StudySettings, saved: StudySettings | None = None) -> None:
+    """Refuse what looks like a slip of the keyboard. A `saved` name may be of a study erased since."""
     others = [name for name in studies.names(store) if name != settings.name]
     known = f"the others are {', '.join(others)}" if others else "there are no others"
     faults = {}
     for setting, names in settings.other_studies.items():
-        if unknown := sorted(names.difference(others, saved.other_studies[setting] if saved else ())):
+        excused = {*settings.optional_studies, *(saved.other_studies[setting] if saved else ())}
+        if unknown := sorted(names.difference(others, excused)):
             faults[setting] = f"there is no other study named {' or '.join(map(repr, unknown))}; {known}"
     if faults:
         raise InvalidSettings(faults)
@@ -151,6 +150,7 @@ def _recordings(study: Study) -> tuple[object, ...]:
         [word.recording for word in study.materials.words],
         study.materials.masker,
         study.materials.leading_sentence,
+        study.materials.upload,
     )
 
 
@@ -178,51 +178,14 @@ def _replace(connection: Connection, old: Study, new: Study) -> None:
 def _prepare(
     store: Store, settings: StudySettings, uploads: Uploads, original: Study | None, scratch: Path
 ) -> tuple[StudySettings, Prepared]:
-    """Lay out the files in a folder as `gesilab create` would find them, and read that."""
-    (folder := scratch / "files").mkdir()
-    named: dict[str, object] = (
-        _lay_out_original(store, settings, uploads, original, folder) if original else {}
-    )
-    for slot, path in uploads.items():
-        named[slot] = name = f"{slot}-{path.name}" if (folder / path.name).exists() else path.name
-        (folder / name).symlink_to(path)
-    if "recordings" in uploads and "words" not in named:
-        named |= {"words": named["recordings"], "recordings": None}
-    conditions = tuple(each.model_copy(update={"results": None}) for each in settings.conditions)
-    settings = settings.with_speech(**named).model_copy(update={"conditions": conditions})
-    settings = validated(settings.model_dump())
-    prepared = offload.call(materials.prepare, settings, folder, scratch)
+    """Read the uploads and the original's other files, and keep those of its results that still fit."""
+    settings, prepared = layout.read(store, settings, uploads, original, scratch)
     if not original:
         return settings, prepared
     study = Study(0, settings, prepared.materials)
-    if original.settings.speech.babble_from and study.materials.masker == original.materials.masker:
+    if settings.speech.babble_from and "babble_from" not in uploads:
         _require_no_new_words(original, study)
     return settings, prepared._replace(materials=external.carried_over(original, study))
-
-
-def _lay_out_original(
-    store: Store, settings: StudySettings, uploads: Uploads, original: Study, folder: Path
-) -> dict[str, object]:
-    """Put the original's files in the folder, and return the settings that name those still wanted."""
-    bundle, speech = bundles.bundle(store, original), settings.speech
-    (folder / bundles.RECORDINGS).mkdir()
-    (folder / bundles.WORD_LIST).write_bytes(bundle.word_list)
-    for name, path in bundle.recordings.items():
-        if (folder / name).parent.exists():  # not the external conditions' results, which are carried over
-            (folder / name).symlink_to(path.absolute())
-    named: dict[str, object] = {}
-    if speech.words != BUNDLED:
-        named["recordings"] = bundles.RECORDINGS
-        if "words" not in uploads and ("recordings" not in uploads or sheets.is_table(speech.words)):
-            named |= {"words": bundles.WORD_LIST, "encoding": "utf-8", "sheet": None}
-    if speech.leading_sentence:
-        named["leading_sentence"] = bundle.settings.speech.leading_sentence
-    if speech.masker or speech.babble_from:
-        named |= {
-            "masker": None if "babble_from" in uploads else bundle.settings.speech.masker,
-            "babble_from": None,
-        }
-    return named
 
 
 def _require_no_new_words(original: Study, study: Study) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from gesilab.design.editing import changes, flat
+from gesilab.design.editing.every_problem import listed_at_once
 from gesilab.design.editing.fields import study_settings
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import validated
@@ -13,7 +14,7 @@ from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
 from gesilab.services import studies
-from gesilab.services.authoring import creation
+from gesilab.services.authoring import checks, creation
 from gesilab.services.authoring.inputs import words
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
@@ -46,7 +47,9 @@ def create(
 ) -> Response:
     form = StudyForm.received(store, studies.by_name(store, original) if original else None, fields, uploads)
     try:
-        study = creation.create(store, form.settings(), form.uploads, form.original)
+        files = checks.of_uploads(store, form.uploads, form.original)
+        with listed_at_once(form.given(), *checks.of_new_study(store), files):
+            study = creation.create(store, form.settings(), form.uploads, form.original)
     except Refusal as refusal:
         return _form_page(request, "new", form.refused(refusal), refusal.status)
     form.draft.discard()
@@ -88,7 +91,8 @@ def revise(
 ) -> Response:
     form = StudyForm.received(store, study, fields, uploads)
     try:
-        creation.revise(store, study, form.settings(), form.uploads)
+        with listed_at_once(form.given(), *checks.of_revision(store, form.uploads, study)):
+            creation.revise(store, study, form.settings(), form.uploads)
     except Refusal as refusal:
         return _settings_page(request, store, study, form.refused(refusal), refusal.status)
     form.draft.discard()
@@ -99,7 +103,8 @@ def _settings_page(
     request: Request, store: Store, study: Study, form: StudyForm, status: int = 200
 ) -> Response:
     locked = changes.LOCKED if creation.has_started(store, study) else ()
-    return _form_page(request, "settings", form, status, study=study, locked=locked)
+    closed = changes.locked_choices(study.settings) if locked else {}
+    return _form_page(request, "settings", form, status, study=study, locked=locked, locked_choices=closed)
 
 
 def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, **values: object) -> Response:
@@ -115,5 +120,6 @@ def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, 
         "bundled": {each: len(words.bundled_entries(each)) for each in words.bundled_languages()},
         "as_text": flat.as_text,
         "locked": (),
+        "locked_choices": {},
     }
     return page(request, f"dashboard/authoring/{name}.html", status, "en", **shared | values)

@@ -13,9 +13,8 @@ from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
 from gesilab.design.settings import BUNDLED, StudySettings
 from gesilab.design.study import Study
-from gesilab.design.words import sheets
-from gesilab.errors import Refusal
-from gesilab.services.authoring.bundles import RECORDINGS
+from gesilab.errors import Problems, Refusal
+from gesilab.services.authoring import layout
 from gesilab.services.authoring.drafts import SLOTS, Draft
 from gesilab.store.store import Store
 from gesilab.web.authoring import edits
@@ -23,8 +22,9 @@ from gesilab.web.authoring import edits
 MOST_UPLOAD_BYTES = 2 * 10**9
 
 # Only an upload names a file. A path that was typed would reach the server's own files.
-NOT_TYPED = (*SLOTS, "results")
+NOT_TYPED = (*SLOTS, "results", "optional_studies")
 _FOLDED_OF_RECRUITER = ("recruiter.admit", "recruiter.refuse", "recruiter.not_from_studies")
+_IN_PLAIN_VIEW = ("speech.words", "speech.recordings")
 _SET_BY_PRESET = ("words_per_cell", "noise_before_s", "noise_after_s")
 
 
@@ -86,9 +86,8 @@ class StudyForm:
     @property
     def files(self) -> dict[str, str]:
         """By slot, the name of the file that is there already: uploaded before, or the original's."""
-        kept = {
-            slot: name for slot, name in self._original_files().items() if f"remove.{slot}" not in self.values
-        }
+        stored = layout.kept_files(self.original) if self.original else {}
+        kept = {slot: name for slot, name in stored.items() if f"remove.{slot}" not in self.values}
         return kept | {slot: path.name for slot, path in self.draft.files.items()}
 
     def rows(self, name: str) -> list[int]:
@@ -98,11 +97,18 @@ class StudyForm:
         """Whether the part of a section that is folded away has a fault."""
         if section == "recruiter":
             return any(name in self.faults for name in _FOLDED_OF_RECRUITER)
-        return any(name.split(".")[0] == section and name != "speech.recordings" for name in self.faults)
+        return any(name.split(".")[0] == section and name not in _IN_PLAIN_VIEW for name in self.faults)
 
     def settings(self) -> StudySettings:
         if self.clashes:
             raise edits.ClashingSettings(self.clashes)
+        settings = validated(self.given())
+        if faults := self._newly_missing_codes(settings):
+            raise InvalidSettings(faults)
+        return settings
+
+    def given(self) -> dict[str, Any]:
+        """The settings as the form gives them, before they are validated."""
         given = flat.nested(study_settings(), self.posted, _starting_point(self.original))
         if not self.original and (preset := PRESETS.get(self.values["preset"])):
             given["design"] = preset.design.model_dump() | given["design"]
@@ -112,31 +118,22 @@ class StudyForm:
                 row["results"] = (
                     results.get(row.get("name")) if row.get("external") in (True, "true") else None
                 )
-        speech, files, faults = given["speech"], self.files, {}
+        speech, files = given["speech"], self.files
         speech |= {slot: None for slot in ("leading_sentence", "masker", "babble_from") if slot not in files}
         if self.values["source"] == BUNDLED:
             speech |= {"words": BUNDLED, "recordings": None}
-        elif "recordings" not in files:
-            faults["speech.recordings"] = "choose the zip of your recordings, or use the bundled words"
-        elif speech.get("words") == BUNDLED or (
-            "words" not in files and sheets.is_table(speech.get("words", ""))
-        ):
-            speech["words"] = RECORDINGS
-        try:
-            settings = validated(given)
-            faults |= self._newly_missing_codes(settings)
-        except InvalidSettings as invalid:
-            faults = invalid.faults | faults
-        if faults:
-            raise InvalidSettings(faults)
-        return settings
+        elif speech["words"] == BUNDLED or not self.original or "remove.words" in self.values:
+            speech["words"] = layout.NO_LIST
+        return given
 
     def refused(self, refusal: Refusal) -> Self:
         self.problems = str(refusal).splitlines()
         if isinstance(refusal, InvalidSettings):
             self.problems, self.faults = refusal.labelled()
         elif refusal.code == "name_taken":
-            self.faults = {"name": "choose another name"}
+            self.faults = {"name": "Choose another name."}
+        elif isinstance(refusal, Problems):
+            self.problems, self.faults = InvalidSettings({}, refusal.problems).labelled()
         return self
 
     def _newly_missing_codes(self, settings: StudySettings) -> dict[str, str]:
@@ -145,24 +142,11 @@ class StudyForm:
         excused = missing_codes(stored) if stored else {}
         return {name: fault for name, fault in missing_codes(settings).items() if name not in excused}
 
-    def _original_files(self) -> dict[str, str]:
-        if not self.original:
-            return {}
-        speech = self.original.settings.speech
-        names = {slot: getattr(speech, slot) for slot in SLOTS}
-        if speech.words == BUNDLED:
-            names |= {"words": None, "recordings": None}
-        else:
-            names["words"] = speech.words if sheets.is_table(speech.words) else None
-            names["recordings"] = (
-                f"The {len(self.original.materials.words)} recordings of {self.original.name}"
-            )
-        return {slot: name for slot, name in names.items() if name}
-
 
 def _starting_point(original: Study | None) -> dict[str, Any]:
     if original:
-        return study_file.recreating(original).model_dump(mode="json")
+        optional = original.settings.optional_studies  # as stored: only a download adds to them
+        return study_file.recreating(original).model_dump(mode="json") | {"optional_studies": optional}
     defaults = StudySettings(name="new").model_dump(mode="json")
     del defaults["name"]
     return defaults | {"design": {}}
