@@ -42,7 +42,7 @@ def plays_the_other_talker(store, study):
 
 @pytest.mark.parametrize("name", ["list.csv", "talker/list.txt"])
 def test_a_new_zip_s_own_list_replaces_the_kept_one(save, empty_store, name):
-    tiny = save("/new", FIELDS, **UPLOADS)
+    tiny = save("/new", FIELDS, **UPLOADS | {"words": ("list.csv", table(ROWS))})
     reordered = dict(zip(FILES, reversed(WORDS), strict=True))
     files = {file: OTHER_TALKER[word] for file, word in reordered.items()}
     archive = ("other.zip", zipped(files | {name: table([ROWS[0], *reordered.items()])}))
@@ -51,8 +51,8 @@ def test_a_new_zip_s_own_list_replaces_the_kept_one(save, empty_store, name):
         save(SETTINGS, {}, recordings=archive),
     ):
         assert texts(study) == texts(tiny) and plays_the_other_talker(empty_store, study)
-        assert not study.materials.remarks
-    [remark] = save(SETTINGS, {}, recordings=archive, words=UPLOADS["words"]).materials.remarks
+        assert study.settings.speech.words == "other.zip"
+    remark, *_ = save(SETTINGS, {}, recordings=archive, words=("list.csv", table(ROWS))).materials.remarks
     assert f"disagrees with it: {name} says that w001.wav is “{WORDS[-1]}”, not “{WORDS[0]}”" in remark
 
 

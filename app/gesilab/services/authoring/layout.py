@@ -5,6 +5,7 @@ replaces the old list too, because the old one would give its recordings the wro
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from gesilab.services import offload
 from gesilab.services.authoring import bundles
 from gesilab.services.authoring.inputs import materials
 from gesilab.services.authoring.inputs.file_index import FileIndex
+from gesilab.services.authoring.inputs.intake import key_of
 from gesilab.services.authoring.inputs.materials import Prepared
 from gesilab.services.authoring.inputs.word_source import AtHand, ListFile
 from gesilab.store.store import Store
@@ -38,7 +40,12 @@ class _Layout(NamedTuple):
     def settings_to_store(self, made: Materials) -> StudySettings:
         """Only once a new zip has been read is it known whether the old list still serves it."""
         old, used = self.at_hand.word_list, made.upload.word_list if made.upload else None
-        if old and used and not self.at_hand.recordings and used.name == old.name:
+        if (
+            old
+            and used
+            and not self.at_hand.recordings
+            and (used.name, used.key) == (old.name, key_of(old.path))
+        ):
             return self.settings.with_speech(words=old.name, recordings=self.settings.speech.words)
         return self.settings
 
@@ -75,7 +82,8 @@ def _lay_out(
     return _Layout(validated(settings.model_dump()), stand_ins, at_hand)
 
 
-def kept_files(study: Study) -> dict[str, str]:
+@lru_cache(maxsize=8)
+def kept_files(study: Study) -> Mapping[str, str]:
     """By setting, what to call each file that the study has of its own."""
     speech, upload = study.settings.speech, study.materials.upload
     names = {slot: getattr(speech, slot) for slot in ("leading_sentence", "masker", "babble_from")}

@@ -126,7 +126,8 @@ def _overruled_lists(
     used: ListFile, entries: list[Entry], recordings: FileIndex, speech: Speech
 ) -> list[str]:
     """A remark for each list in the zip that gives a recording another word than the list in use does."""
-    others = [ListFile(name, recordings.files[name]) for name in recordings.tables if name != used.name]
+    tables = (ListFile(name, recordings.files[name]) for name in recordings.tables)
+    others = [table for table in tables if table != used]
     if recordings.is_folder or not others:
         return []
     words, remarks = _words_by_recording(entries, recordings), []
