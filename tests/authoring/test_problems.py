@@ -3,7 +3,12 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from gesilab.design.editing.every_problem import listed_at_once
+from gesilab.design.editing.fields import leaves, study_settings
+from gesilab.design.editing.validation import InvalidSettings, validated
 from gesilab.services import studies
 from tests.authoring.test_commands import run
 from tests.authoring.test_form import FIELDS, ROWS, UPLOADS, submit
@@ -50,10 +55,30 @@ def test_a_faulty_field_hides_no_fault_in_the_files_and_adds_none(staff, empty_s
 def test_faults_of_every_kind_come_together(staff):
     submit(staff, "/new", FIELDS, **UPLOADS)
     faults = {"recruiter.quota": "0", "conditions.7.name": "plain", "analysis.sigmoid_from": "absent"}
+    faults |= {"recruiter.refuse": '"bad"'}
     page = submit(staff, "/new", FIELDS | {"screening.minimum_age": "-1"} | faults, **BAD_FILES)
-    assert {"name", "recruiter.quota", "screening.minimum_age"} <= set(marked_fields(page))
+    assert {"name", "recruiter.quota", "recruiter.refuse", "screening.minimum_age"} <= set(
+        marked_fields(page)
+    )
     assert "'plain' is given twice" in text_of(page) and "absent.wav is missing" in text_of(page)
     assert len(problems(submit(staff, "/studies/tiny/settings", {"recruiter.quota": "0"}, **BAD_FILES))) == 3
+
+
+NAMES = [*dict(leaves(study_settings())), *(each.name for each in study_settings().members), "a", "speech.a"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.dictionaries(st.sampled_from(NAMES), st.sampled_from(["", "a.b", "prolific", -1, 3, ["?"], {}])))
+def test_whatever_is_wrong_with_the_settings_the_files_are_checked(changes):
+    study, checked = {"name": "A b"}, []
+    for name, value in changes.items():
+        section, _, setting = name.partition(".")
+        if name != "name":
+            earlier = study.get(section) if isinstance(study.get(section), dict) else {}
+            study[section] = earlier | {setting: value} if setting else value
+    with pytest.raises(InvalidSettings), listed_at_once(study, checked.append):
+        validated(study)
+    assert len(checked) == 1
 
 
 def test_a_missing_zip_hides_no_fault_in_the_list_or_the_masker(staff):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 from gesilab.design.editing import changes
@@ -34,7 +35,7 @@ def listed_at_once(given: Mapping[str, Any], *checks: Check) -> Iterator[None]:
                 problems += [] if _faults(refusal) else str(refusal).splitlines()
         if not problems and faults.keys() <= first_faults.keys():
             raise
-        raise InvalidSettings(first_faults | faults, problems) from first
+        raise InvalidSettings(faults | first_faults, problems) from first
 
 
 def _faults(refusal: Refusal) -> dict[str, str]:
@@ -52,30 +53,38 @@ def _usable_part(given: Mapping[str, Any]) -> tuple[StudySettings, dict[str, str
             return validated(usable), faults
         except InvalidSettings as invalid:
             faults = invalid.faults | faults
-            for name in invalid.faults:
-                usable = _without(usable, name)
+            mended = reduce(_without, invalid.faults, usable)
+            usable = mended if mended != usable else _with_smallest_design({"name": _UNNAMED})
 
 
 def _without(given: dict[str, Any], faulty: str) -> dict[str, Any]:
     """The settings with a faulty one replaced by something that cannot cause a problem of its own."""
     section, _, setting = faulty.partition(".")
-    rest = {name: value for name, value in given.items() if name != section}
-    if section == "name":
-        return rest | {"name": _UNNAMED}
-    if (
-        section
-        and section not in changes.HEARD
-        and any(each.name == section for each in study_settings().members)
-    ):
-        return rest
-    # The fault may bear on which words are chosen, so nothing is asked of their number or of any results.
-    speech = dict(given["speech"]) if isinstance(given.get("speech"), Mapping) else {}
-    if section == "speech":
-        wrong = setting.partition(".")[0] or "babble_from"  # which clashes with `masker`
-        speech = {name: value for name, value in speech.items() if name != wrong} if wrong in speech else {}
-    return (rest if section else {name: given[name] for name in given.keys() & {"name", "language"}}) | {
-        "speech": speech | {"keep_lists_whole": False},
+    match section:
+        case "name":
+            return given | {"name": _UNNAMED}
+        case "recruiter":  # without its kind, it needs no other setting
+            needs_kind = setting in ("", "completed_code", "credit_url")
+            return given | {section: _less(given.get(section), setting, "kind" if needs_kind else "")}
+        case "speech":  # a fault of the whole section is that both `masker` and `babble_from` are given
+            wrong = setting.partition(".")[0] or "babble_from"
+            return _with_smallest_design(given | {section: _less(given.get(section), wrong)})
+        case "":  # names that clash among the conditions or the questions
+            return _with_smallest_design(_less(given, "questions"))
+    is_misspelled = all(each.name != section for each in study_settings().members)
+    rest = _less(given, section)
+    return _with_smallest_design(rest) if section in changes.HEARD or is_misspelled else rest
+
+
+def _with_smallest_design(given: dict[str, Any]) -> dict[str, Any]:
+    """Where a fault may bear on the choice of words, nothing is asked of their number or of any results."""
+    return _less(given, "analysis") | {
+        "speech": _less(given.get("speech")) | {"keep_lists_whole": False},
         "design": _SMALLEST_DESIGN,
         "conditions": [{"name": "unprocessed"}],
-        "analysis": {},
     }
+
+
+def _less(section: object, *names: str) -> dict[str, Any]:
+    settings = section if isinstance(section, Mapping) else {}
+    return {name: value for name, value in settings.items() if name not in names}

@@ -135,7 +135,7 @@ def _fault(error: ErrorDetails) -> str:
             return f"give at least {context['min_length']}"
         case "too_long":
             return f"give at most {context['max_length']:,}"
-        case "float_parsing" | "int_parsing" if "," in str(given):
+        case "float_parsing" if "," in str(given):
             return f"{given!r:.60} is unclear: write decimals with a point, and a space between numbers"
         case "string_type":
             return f"put {given!r:.60} in quotation marks"
