@@ -101,10 +101,6 @@ def test_a_word_with_a_noise_beside_it_is_pointed_out(folder, prepare):
     assert remark.endswith(f"a click beside the word: {file}.")
 
 
-def test_a_mixture_that_would_clip_is_found_before_rendering(problems):
-    assert "would clip at an SNR of -20 dB" in problems(design=TINY | {"snrs_db": [-20, 0]})[0]
-
-
 def test_a_masker_with_a_silent_stretch_is_refused(folder, problems):
     write(folder, {"masker.wav": audio(np.concatenate([noise(3), np.zeros(24_000), noise(3)]), 48_000)})
     assert problems() == ["masker.wav has a silent stretch at 3.0 s, where a word would have no noise."]

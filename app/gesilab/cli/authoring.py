@@ -80,6 +80,7 @@ def create(
             typer.echo(f"Note: There is no study named {name} here, so in `{setting}` it has no effect.")
     for remark in study.materials.remarks:
         typer.echo(f"Note: {remark}")
+    _say_levels(study)
     if not _render(store, study, data):
         studies.set_state(store, study, "paused")  # first, so that nobody enters after the check
         if creation.has_started(store, study):
@@ -122,13 +123,16 @@ def mixtures(
     study: StudyName,
     target: Annotated[Path, typer.Argument(metavar="FILE.zip", help="The zip to write.")],
     data: Data = None,
+    clean_and_noise: Annotated[
+        bool, typer.Option("--clean-and-noise", help="Add each mixture's clean speech and its noise.")
+    ] = False,
 ) -> None:
     """Write a study's noisy mixtures, for your own algorithm to process."""
     from gesilab.services.authoring.inputs import materials
 
     with reported():
         store, found = open_study(data, study)
-        materials.write_mixtures(store.settings, found, _unused(target, ".zip"))
+        materials.write_mixtures(store.settings, found, _unused(target, ".zip"), clean_and_noise)
 
 
 @commands.command()
@@ -146,7 +150,7 @@ def upload(
         store, found = open_study(data, study)
         creation.add_results(store, found, condition, results, str(results))
         revised = studies.by_name(store, study)
-    typer.echo(revised.materials.remarks[-1])
+    _say_levels(revised)
     if not _render(store, revised, data):
         raise typer.Exit(1)
     _say_what_is_next(store, revised, data)
@@ -158,6 +162,13 @@ def _unused(target: Path, *suffixes: str) -> Path:
     if target.exists():
         raise ValueError(f"{target} exists already.")
     return target
+
+
+def _say_levels(study: "Study") -> None:
+    from gesilab.report.levels import level_notes
+
+    for note in level_notes(study):
+        typer.echo(f"{note.label}: {note.text}")
 
 
 def _render(store: "Store", study: "Study", data: Path | None) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gesilab.design.forecast import forecast
 from gesilab.design.study import Study, Word
+from gesilab.report.levels import level_notes
 
 
 def report(study: Study) -> Iterator[str]:
@@ -32,6 +33,7 @@ def report(study: Study) -> Iterator[str]:
     yield ""
     yield from (f"{name + ':':<12}{fact}" for name, fact in facts.items())
     yield from (f"{'Note:':<12}{remark}" for remark in study.materials.remarks)
+    yield from (f"{note.label + ':':<12}{note.text}" for note in level_notes(study))
     yield "\nNo problems found."
 
 

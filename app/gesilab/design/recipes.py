@@ -1,13 +1,14 @@
 """Recipes: everything that decides a sound's samples, and nothing else.
 
 A sound is stored under the hash of its recipe, so studies that share a sound share its file. Changing a
-recipe's fields renames every sound made from it, in running studies too.
+recipe's fields renames every sound made from it, in running studies too. So a new field goes last and has a
+default: while it has that value, it is left out of the hash.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from gesilab.auditory.listener import Audiogram
-from gesilab.design.procedures.latin_square import Trial
+from gesilab.design.procedures.latin_square import Trial, trials_of_word
 from gesilab.design.seeded import digest, fraction
 from gesilab.design.study import Study
 from gesilab.sound.huggins import HEADPHONE_TRIALS
@@ -29,6 +30,7 @@ class Mixture(NamedTuple):
     at: float
     before_s: float
     after_s: float
+    speech_gain_db: float = 0.0  # the noise moves with the speech, so the SNR stays
 
 
 class Processed(NamedTuple):
@@ -39,6 +41,7 @@ class Processed(NamedTuple):
     compression_health: float | None
     upload: str | None  # the recording that an external algorithm made of the source
     attenuation_db: float
+    lowered_db: int = 0
 
 
 class Volume(NamedTuple):
@@ -50,36 +53,47 @@ class Volume(NamedTuple):
 class Pips(NamedTuple):
     frequency_hz: int
     ascending: bool
+    lowered_db: int = 0
 
 
 class Catch(NamedTuple):
     frequency_hz: int
     pips: int
+    lowered_db: int = 0
 
 
 class Huggins(NamedTuple):
     target: int
     seed: int
+    lowered_db: int = 0
 
 
 class Calibration(NamedTuple):
-    pass
+    lowered_db: int = 0
 
 
 Recipe = Sentence | Mixture | Processed | Volume | Pips | Catch | Huggins | Calibration
+Signal = TypeVar("Signal", bound=Pips | Catch | Huggins | Calibration)
 
 HEADPHONE_EXAMPLE = Huggins(target=2, seed=0)
 
 
 def key(recipe: Recipe) -> str:
-    return digest(type(recipe).__name__, recipe)
+    return digest(type(recipe).__name__, _hashed_fields(recipe))
+
+
+def lowered(study: Study, signal: Signal) -> Signal:
+    """A test signal as this study plays it: lowered as far as its words are."""
+    return cast(Signal, signal._replace(lowered_db=study.lowered_db))
 
 
 def mixture(study: Study, word: int, snr_db: float) -> Mixture:
     """A word at one SNR has the same noise in every condition."""
     recording, design = study.materials.words[word].recording, study.settings.design
     at = fraction(study.settings.seed, "noise", study.materials.words[word].text, snr_db)
-    return Mixture(recording, study.materials.masker, snr_db, at, design.noise_before_s, design.noise_after_s)
+    margins_s = design.noise_before_s, design.noise_after_s
+    speech_gain_db = snr_db if design.fixed_level == "noise" else 0.0
+    return Mixture(recording, study.materials.masker, snr_db, at, *margins_s, speech_gain_db)
 
 
 def stimulus(study: Study, trial: Trial) -> Processed:
@@ -91,27 +105,44 @@ def leading_sentence(study: Study, condition: str) -> Processed:
 
 
 def volume(study: Study) -> Volume:
-    return Volume(study.materials.leading_sentence, study.materials.masker, study.materials.loudest_db)
+    return Volume(
+        study.materials.leading_sentence, study.materials.masker, study.volume_db - study.lowered_db
+    )
 
 
 def common(study: Study) -> list[Recipe]:
     """Every sound of a study but its words, in the order that a listener needs them."""
     noises = range(1, HEADPHONE_TRIALS * HEADPHONE_ATTEMPTS + 1)
-    return [
-        volume(study),
+    signals: list[Pips | Catch | Huggins | Calibration] = [
         Calibration(),
         HEADPHONE_EXAMPLE,
         *(Huggins(target, seed) for seed in noises for target in HEADPHONE_TARGETS),
         *(Pips(frequency_hz, up) for up in (False, True) for frequency_hz in PIP_FREQUENCIES_HZ),
         *(Catch(CHECK_FREQUENCY_HZ, count) for count in CATCH_COUNTS),
+    ]
+    return [
+        volume(study),
+        *(lowered(study, signal) for signal in signals),
         *(leading_sentence(study, condition.name) for condition in study.settings.conditions),
     ]
 
 
+def sources_heard(study: Study, condition: str) -> list[Sentence | Mixture]:
+    """What a condition processes: the leading sentence, and then the mixtures that are heard in it."""
+    words = range(len(study.materials.words))
+    trials = (
+        trial for word in words for trial in trials_of_word(study, word) if trial.condition == condition
+    )
+    return [
+        Sentence(study.materials.leading_sentence),
+        *(mixture(study, each.word, each.snr_db) for each in trials),
+    ]
+
+
 def awaits_upload(study: Study) -> list[str]:
-    """The external conditions whose sounds have not come yet."""
-    uploaded = study.materials.external
-    return [each.name for each in study.settings.conditions if each.external and each.name not in uploaded]
+    """The external conditions whose sounds have not all come yet."""
+    external = (each.name for each in study.settings.conditions if each.external)
+    return [name for name in external if not study.materials.has_all_results(name)]
 
 
 def _processed(study: Study, source: Sentence | Mixture, name: str) -> Processed:
@@ -123,4 +154,16 @@ def _processed(study: Study, source: Sentence | Mixture, name: str) -> Processed
         compression_health=float(ear.compression_health) if ear else None,
         upload=study.materials.external[name][key(source)] if condition.external else None,
         attenuation_db=condition.attenuation_db,
+        lowered_db=study.lowered_db,
     )
+
+
+def _hashed_fields(recipe: Recipe) -> list[object]:
+    """The values in order. One that has a default is left out at that default, and is otherwise named."""
+    defaults, fields = recipe._field_defaults, list[object]()
+    for name, value in zip(recipe._fields, recipe, strict=True):
+        if name not in defaults:
+            fields.append(_hashed_fields(value) if isinstance(value, Sentence | Mixture) else value)
+        elif value != defaults[name]:
+            fields.append({name: value})
+    return fields

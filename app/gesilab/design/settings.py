@@ -20,6 +20,7 @@ from gesilab.design.section import Code, Line, Name, Section, Text
 
 BUNDLED = "bundled"  # as `speech.words`: the words that come with gesilab
 MOST_WORDS = 5000
+_HIGHEST_SNR_IN_FIXED_NOISE_DB = 20  # the speech is then at 85 dB SPL
 
 
 def _require_distinct(what: str, values: Iterable[object]) -> None:
@@ -91,6 +92,8 @@ class Design(Section):
     """How long the noise runs before the word. Wireless headsets swallow onsets."""
     noise_after_s: float = Field(default=0.1, ge=0, le=2)
     """How long the noise runs after the word."""
+    fixed_level: Literal["speech", "noise"] = "speech"
+    """Which of the two keeps its level as the SNR changes. Fixed noise keeps very low SNRs comfortable."""
 
     @property
     def repeats(self) -> int:
@@ -110,6 +113,15 @@ class Design(Section):
         if self.words_per_cell % self.repeats:
             raise ValueError(
                 f"`words_per_cell` must be a multiple of {self.repeats}, the times each SNR comes in a block"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _bearable_speech(self) -> Self:
+        if self.fixed_level == "noise" and max(self.snrs_db) > _HIGHEST_SNR_IN_FIXED_NOISE_DB:
+            raise ValueError(
+                f"when `fixed_level` is noise, the highest SNR is {_HIGHEST_SNR_IN_FIXED_NOISE_DB} dB, "
+                "as the speech would be too loud above it"
             )
         return self
 

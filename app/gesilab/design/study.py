@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
 from gesilab.design.settings import StudySettings
 from gesilab.scoring.answer_key import AnswerKey
+from gesilab.sound.levels import SPEECH_DB, lowering_db
+
+_LEVEL_TOLERANCE_DB = 0.05  # rounding and resampling can raise a result's level by this much
 
 
 class Word(BaseModel):
@@ -41,14 +45,41 @@ class Upload(BaseModel):
         return {*self.recordings.values(), *([self.word_list.key] if self.word_list else [])}
 
 
+class Delays(BaseModel):
+    """The delays that were removed from an algorithm's results."""
+
+    model_config = ConfigDict(frozen=True)
+
+    least_ms: float
+    most_ms: float
+    from_envelopes: bool
+
+
+class ResultSummary(BaseModel):
+    """What was measured on an external condition's results. Levels are re 1.0, before any attenuation."""
+
+    model_config = ConfigDict(frozen=True)
+
+    missing: int  # how many more files the design needs
+    loudest_db: float  # RMS
+    peak_db: float  # of the results, or of a volume sound as loud as the loudest of them
+    gains_db: tuple[float, float, float]  # the least, median and most by which a result is above its mixture
+    normalised: bool
+    delays: Delays | None  # release 0.1.0 did not keep them
+
+
 class Materials(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     words: tuple[Word, ...]  # the test words, one cell's worth after another, then the practice words
     leading_sentence: str  # keys of recordings
     masker: str
-    loudest_db: float  # RMS re 1.0 of the loudest mixture, and so of the volume-setting sound
+    loudest_db: float  # RMS re 1.0 of the loudest mixture, before any lowering
+    lowered_db: int = 0  # what keeps every sound but an algorithm's results from clipping
     external: dict[str, dict[str, str]] = {}  # per condition: a mixture's key → its processed recording
+    result_summaries: dict[
+        str, ResultSummary
+    ] = {}  # per condition, except for results that release 0.1.0 took
     word_s: float = 0.0  # the mean length of the trimmed words
     remarks: tuple[str, ...] = ()  # what the experimenter should know about how these were chosen
     upload: Upload | None = None  # not for the bundled words, or in a study from release 0.1.0
@@ -59,6 +90,19 @@ class Materials(BaseModel):
         results = (key for condition in self.external.values() for key in condition.values())
         words = {word.recording for word in self.words} | (self.upload.keys if self.upload else set())
         return {self.leading_sentence, self.masker, *words, *results}
+
+    def has_all_results(self, condition: str) -> bool:
+        summary = self.result_summaries.get(condition)
+        return condition in self.external and not (summary and summary.missing)
+
+    def with_results(self, condition: str, results: dict[str, str], summary: ResultSummary) -> Self:
+        changes = {
+            "external": self.external | {condition: results},
+            "result_summaries": self.result_summaries | {condition: summary},
+            # Release 0.1.0 gave the delay of the results that these replace as a remark.
+            "remarks": tuple(each for each in self.remarks if not each.startswith(f"{condition}: a delay")),
+        }
+        return self.model_copy(update=changes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,3 +130,32 @@ class Study:
     @cached_property
     def practice_words(self) -> range:
         return range(self.settings.word_count, len(self.materials.words))
+
+    @cached_property
+    def volume_db(self) -> float:
+        """RMS re 1.0, before any lowering, of the loudest sound. Listeners set their volume at this level."""
+        own_db = self.materials.loudest_db
+        levels_db = (
+            summary.loudest_db - attenuation_db for summary, attenuation_db in self._complete_results()
+        )
+        return max([own_db, *(each for each in levels_db if each > own_db + _LEVEL_TOLERANCE_DB)])
+
+    @property
+    def loudest_above_reference_db(self) -> int:
+        """How far the loudest sound lies above the calibration tone and the first tone pip."""
+        return round(self.volume_db - SPEECH_DB)
+
+    @cached_property
+    def lowered_db(self) -> int:
+        """The least whole number of dB by which all sounds must be lowered together, so that none clips."""
+        peaks_db = (summary.peak_db - attenuation_db for summary, attenuation_db in self._complete_results())
+        return max([self.materials.lowered_db, *map(lowering_db, peaks_db)])
+
+    def _complete_results(self) -> list[tuple[ResultSummary, float]]:
+        """Each with its condition's attenuation."""
+        summaries = (
+            (self.materials.result_summaries.get(each.name), each) for each in self.settings.conditions
+        )
+        return [
+            (summary, each.attenuation_db) for summary, each in summaries if summary and not summary.missing
+        ]

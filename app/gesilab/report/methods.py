@@ -15,7 +15,7 @@ from gesilab.sound.pips import PIP_COUNT, PIP_FREQUENCIES_HZ, PIP_STEP_DB
 def methods(study: Study, findings: Findings, cohort: str, laboratory: bool) -> str:
     """Write the paragraph. `laboratory` says whether any listener's level was calibrated with a meter."""
     settings = study.settings
-    parts = [_stimuli(settings), _screening(settings), _srts(findings)]
+    parts = [_stimuli(settings), *_levels(study), _screening(settings), _srts(findings)]
     if findings.views:
         parts.append(_prediction(study, findings, laboratory))
     if cohort == "real":
@@ -40,6 +40,21 @@ def _stimuli(settings: StudySettings) -> str:
         f"{design.block_size} in one condition. They rotated through the cells in a Latin square, and "
         "nobody was given a word twice."
     )
+
+
+def _levels(study: Study) -> list[str]:
+    """A sentence for each way in which the levels differ from the paper's."""
+    sentences = []
+    if study.settings.design.fixed_level == "noise":
+        sentences.append(
+            "The noise kept its level, at which the tone pips began, and the speech varied with the SNR."
+        )
+    if study.lowered_db:
+        sentences.append(
+            f"To avoid clipping, all sounds were lowered by {study.lowered_db} dB, including the tone pips "
+            "and the sound by which the volume was set."
+        )
+    return sentences
 
 
 def _condition(condition: Condition) -> str:
@@ -93,6 +108,7 @@ def _prediction(study: Study, findings: Findings, laboratory: bool) -> str:
         "impaired_ear": "the stimulus before WHIS, for the ear that its condition simulates",
     }[settings.gesi_route]
     level = f"{SPEECH_DB_SPL:g} dB SPL{', or at the level calibrated in the laboratory' * laboratory}"
+    fixed = {"speech": "speech", "noise": "the clean word and the noise"}[study.settings.design.fixed_level]
     whose = "" if settings.fit_setting == "all" else f"{settings.fit_setting} "
     origin = {
         "fitted": f"were fitted by least squares on {listed(findings.fit_conditions)} "
@@ -102,7 +118,7 @@ def _prediction(study: Study, findings: Findings, laboratory: bool) -> str:
     }[calibration.status]
     a, b = calibration.weights or (None, None)
     text = (
-        f"GESI (version {settings.gesi_version}) compared the clean word with {route}, with speech at "
+        f"GESI (version {settings.gesi_version}) compared the clean word with {route}, with {fixed} at "
         f"{level}, at ρ = {settings.rho_at_15_pips:g} + {_exact(settings.rho_per_pip)}·(15 − N̄pip). Its "
         "index d was averaged over the words that a listener heard in a cell. Word correct was predicted as "
         f"100/(1 + exp(a·d + b)), where a = {number(a, 2)} and b = {number(b, 2)} {origin}."

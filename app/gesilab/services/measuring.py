@@ -13,7 +13,7 @@ from gesilab.design.procedures import latin_square
 from gesilab.design.study import Study
 from gesilab.services import rendering
 from gesilab.sound import flac, mixing
-from gesilab.sound.levels import RATE_HZ, level_db_spl
+from gesilab.sound.levels import RATE_HZ, gain, level_db_spl
 from gesilab.store import sounds
 from gesilab.store.store import Store
 
@@ -22,6 +22,9 @@ def measure_word(
     store: Store, study: Study, word: int, measure: Gesi | OtherMetric, until: float = math.inf
 ) -> bool:
     """Compare the trimmed word with the same stretch of each stimulus, at their true levels.
+
+    The word is always at the level that the tone pips start from, on which ρ rests. So speech that falls in
+    fixed noise counts as quieter, exactly as it does in a condition with an attenuation.
 
     Another metric than GESI stops when the monotonic clock passes `until`. True if every stimulus is done.
     """
@@ -37,10 +40,11 @@ def measure_word(
     clean = rendering.speech(store, study.materials.words[word].recording)
     stretch = mixing.word_stretch(clean, study.settings.design.noise_before_s)
     level, files = level_db_spl(clean, measure.speech_db_spl), rendering.render(store, missing.values())
-    values = {}
+    restored, values = gain(study.lowered_db), {}  # listeners make up for the lowering with their volume
     if isinstance(measure, OtherMetric):
         for key, file in files.items():
-            features = METRICS[measure.metric].measure(clean, flac.decode(file)[stretch], RATE_HZ, level)
+            heard = flac.decode(file)
+            features = METRICS[measure.metric].measure(clean, restored * heard[stretch], RATE_HZ, level)
             values[key] = np.array(features or (), "<f8").tobytes()
             if time.monotonic() > until:
                 break
@@ -55,7 +59,7 @@ def measure_word(
             without_whis = missing[key]._replace(audiogram=None, compression_health=None)
             heard = rendering.samples(store, without_whis) if ear else flac.decode(file)
             # Stimuli are in step with their word by construction, so no delay is looked for.
-            values[key] = reference.compare(heard[stretch], listener=ear, align=False).to_bytes()
+            values[key] = reference.compare(restored * heard[stretch], listener=ear, align=False).to_bytes()
     with store.database.writing() as connection:
         sounds.record_measures(connection, measure.name, values)
     return len(values) == len(missing)

@@ -10,7 +10,7 @@ from gesilab.design.procedures import latin_square
 from gesilab.design.recipes import Recipe
 from gesilab.design.study import Study
 from gesilab.sound import flac, huggins, mixing, pips
-from gesilab.sound.levels import RATE_HZ, Samples, gain, level_db_spl
+from gesilab.sound.levels import RATE_HZ, SPEECH_DB, Samples, gain, level_db_spl
 from gesilab.sound.recordings import read_recording
 from gesilab.sound.speech import trimmed
 from gesilab.store import sounds
@@ -58,20 +58,26 @@ def samples(store: Store, recipe: Recipe) -> Samples:
     match recipe:
         case recipes.Sentence(recording):
             return speech(store, recording)
-        case recipes.Mixture(recording, masker, snr_db, at, before_s, after_s):
-            return mixing.mix(speech(store, recording), _masker(store, masker), snr_db, at, before_s, after_s)
+        case recipes.Mixture(recording, masker):
+            return mixed(recipe, speech(store, recording), _masker(store, masker))
         case recipes.Processed():
-            return _processed(store, recipe) * gain(-recipe.attenuation_db)
+            return _processed(store, recipe) * gain(-recipe.attenuation_db - recipe.lowered_db)
         case recipes.Volume(recording, masker, level_db):
             return mixing.volume_sound(speech(store, recording), _masker(store, masker), level_db)
-        case recipes.Pips(frequency_hz, ascending):
-            return pips.tone_pips(frequency_hz, ascending)
-        case recipes.Catch(frequency_hz, count):
-            return pips.catch_pips(frequency_hz, count)
-        case recipes.Huggins(target, seed):
-            return huggins.huggins_trial(target, seed)
-        case recipes.Calibration():
-            return pips.calibration_tone()
+        case recipes.Pips(frequency_hz, ascending, lowered_db):
+            return pips.tone_pips(frequency_hz, ascending) * gain(-lowered_db)
+        case recipes.Catch(frequency_hz, count, lowered_db):
+            return pips.catch_pips(frequency_hz, count) * gain(-lowered_db)
+        case recipes.Huggins(target, seed, lowered_db):
+            # It is made at its final level, as only samples that are rounded to 16 bits fit its file's size.
+            return huggins.huggins_trial(target, seed, SPEECH_DB - lowered_db)
+        case recipes.Calibration(lowered_db):
+            return pips.calibration_tone() * gain(-lowered_db)
+
+
+def mixed(recipe: recipes.Mixture, word: Samples, masker: Samples) -> Samples:
+    mixture = mixing.mix(word, masker, recipe.snr_db, recipe.at, recipe.before_s, recipe.after_s)
+    return mixture * gain(recipe.speech_gain_db)
 
 
 def _processed(store: Store, recipe: recipes.Processed) -> Samples:

@@ -12,14 +12,14 @@ _RAMP_S = 0.02
 _BAND_HZ = (564, 636)
 
 
-def huggins_trial(target: int, seed: int) -> Samples:
-    """Three stereo noises at the speech's level. Over headphones, number `target` (1 to 3) hides a tone."""
+def huggins_trial(target: int, seed: int, level_db: float = SPEECH_DB) -> Samples:
+    """Three stereo noises at this RMS level. Over headphones, number `target` (1 to 3) hides a tone."""
     random = np.random.default_rng([seed, target])
     gap = np.zeros((frames(_GAP_S), 2))
     pieces = []
     for interval in range(1, INTERVALS + 1):
         left = random.standard_normal(frames(_NOISE_S))
-        left *= gain(SPEECH_DB - rms_db(left))
+        left *= gain(level_db - rms_db(left))
         right = _band_inverted(left) if interval == target else left
         pieces += [faded(np.column_stack([left, right]), _RAMP_S), gap]
     return np.round(np.concatenate(pieces[:-1]) * 2**15) / 2**15  # ample here, and it halves the file

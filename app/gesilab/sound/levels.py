@@ -1,4 +1,10 @@
-"""The digital level scale that every sound of a study shares."""
+"""The digital level scale on which every sound of a study is made.
+
+Sounds are made in floating point, where they may exceed full scale. A study in which some would clip lowers
+all of its sounds by one amount as the very last step, so their levels in dB SPL stay the same.
+"""
+
+import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +26,15 @@ def gain(db: float) -> float:
 
 def rms_db(sound: Samples) -> float:
     return float(10 * np.log10(np.mean(np.square(sound))))
+
+
+def peak_db(sound: Samples) -> float:
+    return float(20 * np.log10(np.abs(sound).max()))
+
+
+def lowering_db(highest_peak_db: float) -> int:
+    """The least whole number of dB that brings this peak below full scale."""
+    return max(0, math.floor(highest_peak_db) + 1)
 
 
 def level_db_spl(sound: Samples, speech_db_spl: float = SPEECH_DB_SPL) -> float:

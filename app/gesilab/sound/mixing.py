@@ -1,10 +1,10 @@
 """Babble, and words in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gesilab.sound.levels import SPEECH_DB, Samples, faded, frames, gain, rms_db
+from gesilab.sound.levels import SPEECH_DB, Samples, faded, frames, gain, peak_db, rms_db
 from gesilab.sound.speech import SPAN
 
 _FADE_S = 0.02
@@ -47,6 +47,11 @@ def mix(word: Samples, masker: Samples, snr_db: float, at: float, before_s: floa
     return faded(mixture, _FADE_S)
 
 
+def word_alone(word: Samples, before_s: float, after_s: float) -> Samples:
+    """What `mix` returns, without the noise."""
+    return faded(np.pad(word, (frames(before_s), frames(after_s))), _FADE_S)
+
+
 def mixture_level_db(mixture: Samples, word: Samples, before_s: float) -> float:
     """The RMS of a mixture as a whole or over its word's span, whichever is higher."""
     return max(rms_db(mixture), rms_db(mixture[word_stretch(word, before_s)][SPAN]))
@@ -58,12 +63,22 @@ def volume_sound(sentence: Samples, masker: Samples, level_db: float) -> Samples
     Speech has high peaks. Where they would clip, as in studies with very low SNRs, babble carries as much
     of the level as it must.
     """
-    for snr_db in (np.inf, 10, 5, 0, -5, -10, -20):
-        sound = mix(sentence, masker, snr_db, at=0, before_s=0, after_s=0)
-        sound *= gain(level_db - rms_db(sound))
+    for sound in _volume_sounds(sentence, masker, level_db):
         if np.abs(sound).max() < 1:
             break
     return sound
+
+
+def volume_peak_db(sentence: Samples, masker: Samples, level_db: float) -> float:
+    """The lowest peak that `volume_sound` can have at this level."""
+    return min(map(peak_db, _volume_sounds(sentence, masker, level_db)))
+
+
+def _volume_sounds(sentence: Samples, masker: Samples, level_db: float) -> Iterator[Samples]:
+    """The sentence alone, and then in more and more noise."""
+    for snr_db in (np.inf, 10, 5, 0, -5, -10, -20):
+        sound = mix(sentence, masker, snr_db, at=0, before_s=0, after_s=0)
+        yield sound * gain(level_db - rms_db(sound))
 
 
 def silent_stretch_s(masker: Samples) -> float | None:

@@ -52,6 +52,12 @@ def calibration_tone() -> Samples:
     return _tone(1000, 10.0, SPEECH_DB)
 
 
+def pips_within_16_bits(lowered_db: float) -> int:
+    """How many of the pips a 16-bit device plays. It rounds to silence a peak of under half its step."""
+    first_peak_db = SPEECH_DB + 10 * np.log10(2) - lowered_db
+    return sum(gain(first_peak_db - PIP_STEP_DB * number) > 2**-16 for number in range(PIP_COUNT))
+
+
 def _sequence(frequency_hz: float, levels_db: Sequence[float]) -> Samples:
     sound = np.zeros(frames(_FIRST_PIP_S + PIP_COUNT * _PERIOD_S))
     sound[: frames(_REFERENCE_S)] = _tone(frequency_hz, _REFERENCE_S, SPEECH_DB)

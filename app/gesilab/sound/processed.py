@@ -1,5 +1,9 @@
 """Bringing what someone's algorithm made of a sound back into step with that sound."""
 
+from collections.abc import Callable, Iterable
+from statistics import median, median_low
+from typing import NamedTuple
+
 import numpy as np
 import scipy  # its subpackages load on first use, which spares every process half a second at its start
 
@@ -8,18 +12,55 @@ from gesilab.sound.levels import Samples, faded, frames
 
 LONGEST_DELAY_S = 0.5
 
+# Correlations of waveforms. At their best delay, two words by one talker can reach 0.5.
+_ALIKE = 0.55
+_LEAST_WITH_MIXTURE = 0.3
+_LEAST_AT_USUAL_DELAY = 0.2
+_DELAY_ERROR = frames(0.002)
 
-def waveform_delay(source: Samples, result: Samples) -> tuple[int, float]:
-    """By how many samples the result lags, and how alike the two then are, from 0 to 1."""
-    likeness = np.abs(_correlation(source, result))  # an algorithm may invert the sound
-    return int(likeness.argmax()) - frames(LONGEST_DELAY_S), float(likeness.max())
+
+class Comparison(NamedTuple):
+    """A result may resemble its mixture or, if the algorithm removes the noise well, only the speech."""
+
+    mixture: Samples
+    speech: Samples  # as it is in the mixture
+    result: Samples
 
 
-def envelope_delay(source: Samples, result: Samples) -> int:
-    """The lag of a result that keeps no waveform, such as a vocoder's. It is right to a millisecond or so."""
-    envelopes = [scipy.ndimage.uniform_filter1d(np.abs(sound), frames(0.01)) for sound in (source, result)]
-    changes = [envelope - scipy.ndimage.uniform_filter1d(envelope, frames(0.1)) for envelope in envelopes]
-    return int(_correlation(*changes).argmax()) - frames(LONGEST_DELAY_S)
+class UsualDelay(NamedTuple):
+    samples: int
+    from_envelopes: bool  # the algorithm keeps no waveform, as a vocoder does not
+
+
+class _Match(NamedTuple):
+    """Of two matches, the greater is the closer."""
+
+    likeness: float  # the correlation at that delay, up to 1
+    delay: int  # by how many samples the result lags
+
+
+def usual_delay(comparisons: Callable[[], Iterable[Comparison]]) -> UsualDelay:
+    """An algorithm's delay, from some of its results. They are read one at a time, to spare memory."""
+    matches = [max(_waveform_matches(sounds)) for sounds in comparisons()]
+    if not matches or median(match.likeness for match in matches) > _ALIKE:
+        return UsualDelay(
+            median_low([each.delay for each in matches if each.likeness > _ALIKE] or [0]), False
+        )
+    delay = median_low(_envelope_match(sounds).delay for sounds in comparisons())
+    return UsualDelay(delay if abs(delay) > _DELAY_ERROR else 0, True)
+
+
+def own_delay(sounds: Comparison, usual: UsualDelay) -> int | None:
+    """The delay of one result in samples, or None if it was evidently made from another mixture."""
+    if usual.from_envelopes:
+        return usual.samples
+    matches = _waveform_matches(sounds)
+    if max(matches).likeness > _ALIKE or matches[0].likeness >= _LEAST_WITH_MIXTURE:
+        return max(matches).delay
+    # At a very low SNR, little of the word may be left. That little lies at the usual delay.
+    at = frames(LONGEST_DELAY_S) + usual.samples
+    nearby = _correlation(sounds.speech, sounds.result)[max(at - _DELAY_ERROR, 0) : at + _DELAY_ERROR]
+    return usual.samples if np.abs(nearby).max() >= _LEAST_AT_USUAL_DELAY else None
 
 
 def aligned(result: Samples, delay: int, length: int) -> Samples:
@@ -27,6 +68,25 @@ def aligned(result: Samples, delay: int, length: int) -> Samples:
     if (delay, len(result)) == (0, length):
         return result
     return faded(excerpt(faded(result, 0.005), delay, delay + length), 0.005)  # a cut must not click
+
+
+def _waveform_matches(sounds: Comparison) -> list[_Match]:
+    """The match with the mixture and, unless that is close, with the speech. A result may be inverted."""
+    first = _best(np.abs(_correlation(sounds.mixture, sounds.result)))
+    if first.likeness > _ALIKE:
+        return [first]
+    return [first, _best(np.abs(_correlation(sounds.speech, sounds.result)))]
+
+
+def _envelope_match(sounds: Comparison) -> _Match:
+    """Its delay is right to a millisecond or so."""
+    envelopes = [scipy.ndimage.uniform_filter1d(np.abs(sound), frames(0.01)) for sound in sounds]
+    *sources, result = (each - scipy.ndimage.uniform_filter1d(each, frames(0.1)) for each in envelopes)
+    return max(_best(_correlation(source, result)) for source in sources)
+
+
+def _best(likeness: Samples) -> _Match:
+    return _Match(float(likeness.max()), int(likeness.argmax()) - frames(LONGEST_DELAY_S))
 
 
 def _correlation(source: Samples, result: Samples) -> Samples:

@@ -9,6 +9,7 @@ from gesilab.sound.files import read_audio
 from gesilab.sound.levels import RATE_HZ, Samples, gain
 
 LOWEST_RATE_HZ = 8000
+HIGHEST_RATE_HZ = 384_000  # the resampling filter grows with the rate
 SILENT_BELOW_DB = -70.0  # the peak, re full scale
 _MOST_FLAT_SAMPLES = 4
 _LEAST_POWER_OF_MEAN = 0.6  # as a share of the strongest channel's
@@ -26,8 +27,11 @@ def read_checked(path: Path, name: str) -> Samples:
         channels, rate_hz = read_audio(path)
     except ValueError as error:
         raise ValueError(str(error).replace(str(path), name)) from error
-    if rate_hz < LOWEST_RATE_HZ:
-        raise ValueError(f"{name} is sampled at {rate_hz} Hz; the lowest rate allowed is {LOWEST_RATE_HZ} Hz")
+    if not LOWEST_RATE_HZ <= rate_hz <= HIGHEST_RATE_HZ:
+        raise ValueError(
+            f"{name} is sampled at {rate_hz} Hz; "
+            f"the rate must be from {LOWEST_RATE_HZ} to {HIGHEST_RATE_HZ} Hz"
+        )
     if np.ptp(channels, axis=0).max() / 2 < gain(SILENT_BELOW_DB):
         raise ValueError(f"{name} is silent")
     if _is_clipped(channels):
@@ -48,7 +52,7 @@ def _one_channel(channels: Samples) -> Samples:
     if channels.shape[1] == 1:
         return channels[:, 0]
     mean: Samples = channels.mean(axis=1)
-    powers = channels.var(axis=0)
+    powers = np.array([channel.var() for channel in channels.T])  # one at a time, to spare memory
     return mean if mean.var() >= _LEAST_POWER_OF_MEAN * powers.max() else channels[:, powers.argmax()]
 
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from gesilab.design import recipes
 from gesilab.design.procedures import latin_square
 from gesilab.design.procedures.latin_square import Trial
-from gesilab.design.recipes import Calibration, Catch, Huggins, Pips, Recipe
+from gesilab.design.recipes import Calibration, Catch, Huggins, Pips, Recipe, lowered
 from gesilab.design.seeded import chosen
 from gesilab.design.study import Study
 from gesilab.sound.huggins import HEADPHONE_TRIALS
@@ -65,27 +65,28 @@ class Path(NamedTuple):
 @lru_cache(maxsize=4096)
 def listener_path(study: Study, seed: int, slot: int, laboratory: bool) -> Path:
     """All of one listener's steps. Their secret `seed` decides the headphone targets and the catch pips."""
-    first = Step("calibration", Calibration()) if laboratory else Step("volume", recipes.volume(study))
-    gates = [first, *(_headphone_check(seed) if study.settings.screening.headphones != "off" else ())]
-    setup = [*gates, *_pips(seed)]
+    tone = lowered(study, Calibration())
+    first = Step("calibration", tone) if laboratory else Step("volume", recipes.volume(study))
+    gates = [first, *(_headphone_check(study, seed) if study.settings.screening.headphones != "off" else ())]
+    setup = [*gates, *_pips(study, seed)]
     return Path(setup + _main_part(study, slot), gate=len(gates), main=len(setup))
 
 
-def _headphone_check(seed: int) -> Iterator[Step]:
+def _headphone_check(study: Study, seed: int) -> Iterator[Step]:
     trials, attempts = HEADPHONE_TRIALS, recipes.HEADPHONE_ATTEMPTS
     for attempt in range(1, attempts + 1):
-        yield Step("headphones_intro", recipes.HEADPHONE_EXAMPLE, attempt, attempts, attempt)
+        yield Step("headphones_intro", lowered(study, recipes.HEADPHONE_EXAMPLE), attempt, attempts, attempt)
         for number in range(1, trials + 1):
             noise = (attempt - 1) * trials + number
             target = chosen(recipes.HEADPHONE_TARGETS, seed, "headphones", noise)
-            yield Step("headphones", Huggins(target, noise), number, trials, attempt)
+            yield Step("headphones", lowered(study, Huggins(target, noise)), number, trials, attempt)
 
 
-def _pips(seed: int) -> list[Step]:
-    sounds: list[Recipe] = [Pips(hz, up) for up in (False, True) for hz in PIP_FREQUENCIES_HZ]
+def _pips(study: Study, seed: int) -> list[Step]:
+    sounds: list[Pips | Catch] = [Pips(hz, up) for up in (False, True) for hz in PIP_FREQUENCIES_HZ]
     catch = Catch(CHECK_FREQUENCY_HZ, chosen(recipes.CATCH_COUNTS, seed, "catch count"))
     sounds.insert(chosen(range(1, len(PIP_FREQUENCIES_HZ) + 1), seed, "catch place"), catch)
-    return [Step("pips_intro"), *_numbered("pips", sounds)]
+    return [Step("pips_intro"), *_numbered("pips", study, sounds)]
 
 
 @lru_cache(maxsize=512)
@@ -97,7 +98,7 @@ def _main_part(study: Study, slot: int) -> list[Step]:
     for number, block in enumerate(blocks, start=1):
         sentence = recipes.leading_sentence(study, block[0].condition)
         steps += [Step("block", sentence, number, len(blocks), number), *_words("word", study, block, number)]
-    closing = _numbered("closing_pips", [Pips(CHECK_FREQUENCY_HZ, up) for up in (False, True)])
+    closing = _numbered("closing_pips", study, [Pips(CHECK_FREQUENCY_HZ, up) for up in (False, True)])
     return [*steps, Step("closing_intro"), *closing]
 
 
@@ -108,5 +109,7 @@ def _words(kind: Kind, study: Study, trials: list[Trial], block: int) -> list[St
     ]
 
 
-def _numbered(kind: Kind, sounds: list[Recipe]) -> list[Step]:
-    return [Step(kind, sound, number, len(sounds)) for number, sound in enumerate(sounds, start=1)]
+def _numbered(kind: Kind, study: Study, sounds: list[Pips | Catch]) -> list[Step]:
+    return [
+        Step(kind, lowered(study, sound), number, len(sounds)) for number, sound in enumerate(sounds, start=1)
+    ]

@@ -18,7 +18,7 @@ from gesilab.design.study import Study, Word
 from gesilab.design.words import choice
 from gesilab.errors import Refusal
 from gesilab.report.csv_text import BOM, csv_chunks
-from gesilab.services.authoring.inputs import external, words
+from gesilab.services.authoring.inputs import mixtures, words
 from gesilab.services.authoring.inputs.intake import key_of
 from gesilab.sound.files import AUDIO_SUFFIXES
 from gesilab.store.store import Store
@@ -41,8 +41,9 @@ def bundle(store: Store, study: Study) -> Bundle:
     masker = "masker" + _suffix(path(materials.masker))
     files |= {sentence: path(materials.leading_sentence), masker: path(materials.masker)}
     for condition, results in materials.external.items():
-        for name, source in external.sources(study).items():
-            files[f"results/{condition}/{name}.flac"] = path(results[recipes.key(source)])
+        for name, source in mixtures.sources(study).items():
+            if key := results.get(recipes.key(source)):
+                files[f"results/{condition}/{name}{_suffix(path(key))}"] = path(key)
     settings = study_file.recreating(study).with_speech(
         words=WORD_LIST,
         recordings=RECORDINGS,
@@ -54,7 +55,7 @@ def bundle(store: Store, study: Study) -> Bundle:
     )
     conditions = tuple(
         each.model_copy(
-            update={"results": f"results/{each.name}" if each.name in materials.external else None}
+            update={"results": f"results/{each.name}" if materials.has_all_results(each.name) else None}
         )
         for each in settings.conditions
     )

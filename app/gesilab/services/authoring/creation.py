@@ -14,7 +14,7 @@ from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
 from gesilab.scoring.words import fold
 from gesilab.services import collector, offload, studies
-from gesilab.services.authoring import drafts, layout, previews
+from gesilab.services.authoring import discarding, drafts, layout, previews
 from gesilab.services.authoring.inputs import external, materials
 from gesilab.services.authoring.inputs.materials import Prepared
 from gesilab.services.authoring.layout import Uploads
@@ -44,13 +44,23 @@ def create(store: Store, settings: StudySettings, uploads: Uploads, original: St
         _reading_recordings(store, original) if original else nullcontext(),
         drafts.scratch(store) as scratch,
     ):
-        settings, prepared = _prepare(store, settings, uploads, original, scratch)
+        settings, prepared = _prepare(store, settings, uploads, original, scratch, renamed={})
         with collector.keeping(store, prepared.materials, prepared.files):
             return studies.add(store, settings, prepared.materials, "paused")
 
 
-def revise(store: Store, study: Study, settings: StudySettings, uploads: Uploads) -> None:
-    """Change a study in place. Once a listener has started, only what they do not hear can change."""
+def revise(
+    store: Store,
+    study: Study,
+    settings: StudySettings,
+    uploads: Uploads,
+    renamed: external.Renamed | None = None,
+    discard: str = "",
+) -> None:
+    """Change a study in place. Once a listener has started, only what they do not hear can change.
+
+    Uploaded results follow a condition that is `renamed`. `discard` confirms a refusal to discard some.
+    """
     if settings.name != study.name:
         raise Refusal("A study keeps its name, which is in its link. Copy it to give it another.")
     require_known_studies(store, settings, study.settings)
@@ -62,7 +72,8 @@ def revise(store: Store, study: Study, settings: StudySettings, uploads: Uploads
     with store.database.reading() as connection:
         _require_unstarted(connection, study, changes.locked_changes(study.settings, settings) or ["speech"])
     with _reading_recordings(store, study), drafts.scratch(store) as scratch:
-        settings, prepared = _prepare(store, settings, uploads, study, scratch)
+        settings, prepared = _prepare(store, settings, uploads, study, scratch, renamed or {})
+        discarding.require_confirmed(study.materials, prepared.materials, discard)
         with (
             collector.keeping(store, prepared.materials, prepared.files),
             store.database.writing() as connection,
@@ -86,8 +97,11 @@ def add_results(store: Store, study: Study, condition: str, source: Path, name: 
             )
         with collector.keeping(store, made, files), store.database.writing() as connection:
             now = _unchanged(connection, study)
-            added = {"external": now.materials.external | {condition: made.external[condition]}}
-            updated = now.materials.model_copy(update=added | {"remarks": made.remarks})
+            if now.materials.external.get(condition) != study.materials.external.get(condition):
+                raise _changed_meanwhile()
+            updated = now.materials.with_results(
+                condition, made.external[condition], made.result_summaries[condition]
+            )
             _replace(connection, now, replace(now, materials=updated))
 
 
@@ -124,8 +138,12 @@ def _unchanged(connection: Connection, study: Study) -> Study:
     """The study, locked, provided that it still sounds as it did when the request began."""
     now = studies.for_update(connection, study.id)
     if changes.alters_sounds(study.settings, now.settings) or _recordings(now) != _recordings(study):
-        raise Conflict("Someone has changed the study meanwhile. Open its page again.", "changed")
+        raise _changed_meanwhile()
     return now
+
+
+def _changed_meanwhile() -> Conflict:
+    return Conflict("Someone has changed the study meanwhile. Open its page again.", "changed")
 
 
 def _still_as_edited(connection: Connection, study: Study, settings: StudySettings) -> Study:
@@ -176,7 +194,12 @@ def _replace(connection: Connection, old: Study, new: Study) -> None:
 
 
 def _prepare(
-    store: Store, settings: StudySettings, uploads: Uploads, original: Study | None, scratch: Path
+    store: Store,
+    settings: StudySettings,
+    uploads: Uploads,
+    original: Study | None,
+    scratch: Path,
+    renamed: external.Renamed,
 ) -> tuple[StudySettings, Prepared]:
     """Read the uploads and the original's other files, and keep those of its results that still fit."""
     settings, prepared = layout.read(store, settings, uploads, original, scratch)
@@ -185,7 +208,12 @@ def _prepare(
     study = Study(0, settings, prepared.materials)
     if settings.speech.babble_from and "babble_from" not in uploads:
         _require_no_new_words(original, study)
-    return settings, prepared._replace(materials=external.carried_over(original, study))
+    if original.materials.external:
+        carried = offload.call(
+            materials.carry_results_over, store.settings, original.materials, study, prepared.files, renamed
+        )
+        prepared = prepared._replace(materials=carried)
+    return settings, prepared
 
 
 def _require_no_new_words(original: Study, study: Study) -> None:

@@ -44,7 +44,10 @@ def sound(store: Store, study: Study, word: int | None, condition: str, snr_db: 
         recipe = recipes.leading_sentence(study, condition)
     else:
         exact_db = settings.design.snrs_db[settings.design.snrs_db.index(snr_db)]  # 0.0, never -0.0
-        recipe = recipes.stimulus(study, Trial(word, condition, exact_db))
+        trial = Trial(word, condition, exact_db)
+        if settings.condition(condition).external and trial not in latin_square.trials_of_word(study, word):
+            raise NotFound(f"No listener hears this practice word in {condition} at that SNR.")
+        recipe = recipes.stimulus(study, trial)
     with store.database.reading() as connection:
         data = sounds.read(connection, store.sounds, recipes.key(recipe))
     return data or flac.encode(rendering.samples(store, recipe))

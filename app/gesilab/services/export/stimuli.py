@@ -70,7 +70,7 @@ STIMULI = Table(
         "study": "The study's name.",
         "word": "The word that is spoken.",
         **CELL,
-        "analysed_db_spl": "The speech level that it was measured at.",
+        "analysed_db_spl": "The level of the speech, or of fixed noise, that it was measured at.",
         **{f"gesi_d_rho_0{pct}": f"GESI's index at ρ = {pct / 100:.2f}." for pct in _RHOS_PCT},
         **{name: about for columns in _OTHERS.values() for name, about in columns.items()},
     },

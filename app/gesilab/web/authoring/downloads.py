@@ -30,11 +30,11 @@ def all_files(_: Experimenter, store: StoreDep, study: StudyDep) -> Response:
 
 
 @router.get("/stimuli/mixtures.zip")
-def mixtures(_: Experimenter, store: StoreDep, study: StudyDep) -> Response:
-    name = f"{study.name}-mixtures.zip"
-    return _zip(
-        store, name, lambda target: offload.call(materials.write_mixtures, store.settings, study, target)
-    )
+def mixtures(_: Experimenter, store: StoreDep, study: StudyDep, clean_and_noise: bool = False) -> Response:
+    def write(target: Path) -> None:
+        offload.call(materials.write_mixtures, store.settings, study, target, clean_and_noise)
+
+    return _zip(store, f"{study.name}-mixtures.zip", write)
 
 
 def _zip(store: Store, name: str, write: Callable[[Path], None]) -> Response:

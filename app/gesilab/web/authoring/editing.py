@@ -92,7 +92,9 @@ def revise(
     form = StudyForm.received(store, study, fields, uploads)
     try:
         with listed_at_once(form.given(), *checks.of_revision(store, form.uploads, study)):
-            creation.revise(store, study, form.settings(), form.uploads)
+            creation.revise(
+                store, study, form.settings(), form.uploads, form.renamed, fields.get("discard", "")
+            )
     except Refusal as refusal:
         return _settings_page(request, store, study, form.refused(refusal), refusal.status)
     form.draft.discard()

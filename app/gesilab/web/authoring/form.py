@@ -15,6 +15,7 @@ from gesilab.design.settings import BUNDLED, StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Problems, Refusal
 from gesilab.services.authoring import layout
+from gesilab.services.authoring.discarding import WouldDiscard
 from gesilab.services.authoring.drafts import SLOTS, Draft
 from gesilab.store.store import Store
 from gesilab.web.authoring import edits
@@ -25,6 +26,7 @@ MOST_UPLOAD_BYTES = 2 * 10**9
 NOT_TYPED = (*SLOTS, "results", "optional_studies")
 _FOLDED_OF_RECRUITER = ("recruiter.admit", "recruiter.refuse", "recruiter.not_from_studies")
 _IN_PLAIN_VIEW = ("speech.words", "speech.recordings")
+_WAS = ".was"  # ends the name of a hidden field that has the stored name of a row's condition
 _SET_BY_PRESET = ("words_per_cell", "noise_before_s", "noise_after_s")
 
 
@@ -48,6 +50,7 @@ class StudyForm:
     clashes: list[merging.Clash] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)  # those that belong to a field
+    would_discard: WouldDiscard | None = None
 
     @classmethod
     def opened(cls, store: Store, original: Study | None, token: str = "") -> Self:
@@ -76,6 +79,8 @@ class StudyForm:
         replaced = tuple(f"{name}." for name in _lists_of_rows() if name in form.posted)
         form.values = {name: text for name, text in form.values.items() if not name.startswith(replaced)}
         form.values |= form.posted
+        if "conditions" in form.posted:
+            form.values |= {name: text for name, text in _renumbered(fields).items() if name.endswith(_WAS)}
         return form
 
     @property
@@ -89,6 +94,14 @@ class StudyForm:
         stored = layout.kept_files(self.original) if self.original else {}
         kept = {slot: name for slot, name in stored.items() if f"remove.{slot}" not in self.values}
         return kept | {slot: path.name for slot, path in self.draft.files.items()}
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        """By a condition's new name, the name that it is stored under."""
+        rows = [f"conditions.{row}" for row in self.rows("conditions")]
+        names = {self.values.get(f"{row}.name", "").strip(): self.values.get(row + _WAS, "") for row in rows}
+        stored = [each.name for each in self.original.settings.conditions] if self.original else []
+        return {new: old for new, old in names.items() if old in stored and old != new}
 
     def rows(self, name: str) -> list[int]:
         return flat.rows(self.values, name)
@@ -130,6 +143,8 @@ class StudyForm:
         self.problems = str(refusal).splitlines()
         if isinstance(refusal, InvalidSettings):
             self.problems, self.faults = refusal.labelled()
+        elif isinstance(refusal, WouldDiscard):
+            self.would_discard = refusal
         elif refusal.code == "name_taken":
             self.faults = {"name": "Choose another name."}
         elif isinstance(refusal, Problems):
@@ -156,7 +171,8 @@ def _typed(fields: flat.Flat) -> flat.Flat:
     return {
         name: text
         for name, text in fields.items()
-        if name.startswith("remove.") or name.rsplit(".", 1)[-1] not in NOT_TYPED
+        if name.startswith("remove.")
+        or (name.rsplit(".", 1)[-1] not in NOT_TYPED and not name.endswith(_WAS))
     }
 
 

@@ -8,6 +8,7 @@ from gesilab.design import recipes
 from gesilab.design.forecast import forecast
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
+from gesilab.report.levels import level_notes
 from gesilab.services import studies
 from gesilab.services.authoring import creation, drafts, previews, stimuli
 from gesilab.services.jobs import queue
@@ -87,6 +88,7 @@ def begin_walk_through(
 def _tab(request: Request, store: Store, study: Study, refusal: Refusal | None = None) -> Response:
     values = _rendering(store, study) | {
         "forecast": forecast(study),
+        "level_notes": level_notes(study),
         "indexed_words": list(enumerate(study.materials.words)),
         "free_bytes": shutil.disk_usage(store.settings.data).free,
         "has_started": creation.has_started(store, study),

@@ -22,7 +22,7 @@ SHORTEST_S, LONGEST_S = 0.05, 10.0  # of the speech in a recording
 class Spoken(NamedTuple):
     word: Word
     place: str
-    sound: Samples  # trimmed
+    length: int  # in samples, once trimmed. The samples of a large study would not fit in memory.
 
 
 def bundled_languages() -> list[str]:
@@ -79,15 +79,15 @@ def gather_words(intake: Intake, settings: StudySettings, source: WordSource) ->
                 raise ValueError(f"{file} is a duplicate of the recording of “{first.text}” ({first.place})")
             if entry in used:
                 word = _word(entry, key, accepted.get(fold(entry.text, language), entry.alternatives))
-                spoken[entry] = Spoken(word, entry.place, sound)
+                spoken[entry] = Spoken(word, entry.place, len(sound))
     intake.remarks += _overlong(list(spoken.values()))
     return [spoken[entry] for entry in chosen if entry in spoken]
 
 
 def _overlong(spoken: list[Spoken]) -> list[str]:
     """Noise or a click beside a word is taken for part of it, and so lowers the word's level."""
-    usual = median(len(each.sound) for each in spoken) if spoken else 0
-    if not (files := sorted(each.word.file for each in spoken if len(each.sound) > 2 * usual)):
+    usual = median(each.length for each in spoken) if spoken else 0
+    if not (files := sorted(each.word.file for each in spoken if each.length > 2 * usual)):
         return []
     named = ", ".join(files[:10]) + (f" and {len(files) - 10} more" if len(files) > 10 else "")
     return [f"Over twice as long as most words, so listen for noise or a click beside the word: {named}."]

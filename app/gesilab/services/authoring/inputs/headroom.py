@@ -1,0 +1,35 @@
+"""Trying every mixture of a study, to find its loudest sound and how far it must be lowered not to clip."""
+
+from collections.abc import Sequence
+
+from gesilab.design import recipes
+from gesilab.design.study import Materials, Study
+from gesilab.services import rendering
+from gesilab.services.authoring.inputs import mixtures
+from gesilab.services.authoring.inputs.intake import Intake
+from gesilab.services.authoring.inputs.mixtures import Mixer, Source
+from gesilab.sound.levels import SPEECH_DB, lowering_db, peak_db
+
+_WHIS_RISE_DB = 3.1  # WHIS lowers levels, but its filters can raise a peak
+
+
+def with_levels(intake: Intake, study: Study, places: Sequence[str], mixer: Mixer) -> Materials:
+    """The study's materials with their levels. A word that cannot be mixed is noted under its place."""
+    loudest_db, peaks_db = SPEECH_DB, dict[Source, float]()
+    for word, place in enumerate(places):
+        with intake.noting(place):
+            for snr_db in study.settings.design.snrs_db:
+                sound = mixer.sound(mixture := recipes.mixture(study, word, snr_db))
+                peaks_db[mixture] = peak_db(sound)
+                loudest_db = max(loudest_db, mixtures.level_db(mixture, sound))
+    sentence = recipes.Sentence(study.materials.leading_sentence)
+    peaks_db[sentence] = peak_db(mixer.sound(sentence))
+    lowered_db = lowering_db(max(peaks_db.values()))
+    with intake.noting("The leading sentence"):
+        lowered_db = max(lowered_db, lowering_db(mixer.volume_peak_db(study, loudest_db)))
+    for condition in study.settings.conditions:
+        for source, source_db in peaks_db.items():
+            if source_db + _WHIS_RISE_DB - condition.attenuation_db > lowered_db and (ear := condition.ear):
+                heard = rendering.through_whis(mixer.sound(source), ear)
+                lowered_db = max(lowered_db, lowering_db(peak_db(heard) - condition.attenuation_db))
+    return study.materials.model_copy(update={"loudest_db": loudest_db, "lowered_db": lowered_db})

@@ -1,0 +1,113 @@
+"""A study's unprocessed sounds: making them before the study is stored, and handing them to an algorithm."""
+
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from gesilab.design import recipes
+from gesilab.design.procedures import latin_square
+from gesilab.design.recipes import Mixture, Sentence
+from gesilab.design.study import Study
+from gesilab.report.csv_text import BOM, csv_chunks
+from gesilab.services import rendering
+from gesilab.sound import mixing
+from gesilab.sound.levels import RATE_HZ, Samples, frames, gain
+from gesilab.sound.recordings import read_recording
+from gesilab.sound.speech import trimmed
+
+Source = Sentence | Mixture
+
+
+class Mixer:
+    """Makes sounds from recordings on disk. It holds one word at a time, as all would not fit in memory."""
+
+    def __init__(self, path: Callable[[str], Path]) -> None:
+        """`path` finds a recording by its key."""
+        self.path = path
+        self.speech = lru_cache(maxsize=1)(lambda key: trimmed(read_recording(path(key))))
+        self.masker = lru_cache(maxsize=1)(lambda key: read_recording(path(key)))
+
+    def sound(self, source: Source) -> Samples:
+        speech: Samples = self.speech(source.recording)
+        if isinstance(source, Sentence):
+            return speech
+        return rendering.mixed(source, speech, self.masker(source.masker))
+
+    def without_noise(self, source: Source) -> Samples:
+        speech: Samples = self.speech(source.recording)
+        if isinstance(source, Sentence):
+            return speech
+        return mixing.word_alone(speech, source.before_s, source.after_s) * gain(source.speech_gain_db)
+
+    def volume_peak_db(self, study: Study, level_db: float) -> float:
+        """The peak of the sound that listeners would set their volume by, were it at this level."""
+        materials = study.materials
+        sentence, masker = self.speech(materials.leading_sentence), self.masker(materials.masker)
+        return mixing.volume_peak_db(sentence, masker, level_db)
+
+
+def margins(source: Source) -> tuple[int, int]:
+    """The number of samples of noise before and after the trimmed speech."""
+    return (frames(source.before_s), frames(source.after_s)) if isinstance(source, Mixture) else (0, 0)
+
+
+def level_db(source: Source, sound: Samples) -> float:
+    """The level of a source, or of what an algorithm made of it."""
+    before, after = margins(source)
+    return mixing.mixture_level_db(sound, sound[before : len(sound) - after], before / RATE_HZ)
+
+
+def sources(study: Study, lowered_db: int = 0) -> dict[str, Source]:
+    """What an algorithm is given, by file name without suffix.
+
+    A name holds part of the recipe's key, so results made from other mixtures never pass for these. It also
+    says by how much the file is lowered, so that a result's true level is known whenever it comes back.
+    """
+    sentence, ending = (
+        Sentence(study.materials.leading_sentence),
+        f"_lowered{lowered_db}dB" * bool(lowered_db),
+    )
+    mixtures = [
+        recipes.mixture(study, word, trial.snr_db)
+        for word in range(len(study.materials.words))
+        for trial in latin_square.trials_of_word(study, word)
+        if trial.condition == study.settings.conditions[0].name or word in study.practice_words
+    ]
+    named: dict[str, Source] = {f"sentence_{recipes.key(sentence)[:10]}{ending}": sentence}
+    return named | {f"snr{each.snr_db:g}_{recipes.key(each)[:10]}{ending}": each for each in mixtures}
+
+
+def lowerings_db(files: Iterable[str]) -> set[int]:
+    """The amounts that the names of these files say they are lowered by."""
+    endings = (re.search(r"_lowered([0-9]{1,2})dB\.\w+$", file, re.IGNORECASE) for file in files)
+    return {int(ending[1]) for ending in endings if ending}
+
+
+def write_zip(study: Study, mixer: Mixer, target: Path, clean_and_noise: bool) -> None:
+    """WAV files, with a table of what each holds. No upload changes their level."""
+    words, rows = {word.recording: word.text for word in study.materials.words}, []
+    lowered_db = study.materials.lowered_db
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, source in sources(study, lowered_db).items():
+            sounds = {name: mixer.sound(source)}
+            if clean_and_noise:
+                clean = mixer.without_noise(source)
+                sounds |= {f"clean/{name}": clean, f"noise/{name}": sounds[name] - clean}
+            for file, sound in sounds.items():
+                archive.writestr(f"{file}.wav", _wav(sound * gain(-lowered_db)))
+            if isinstance(source, Mixture):
+                rows.append((f"{name}.wav", words[source.recording], source.snr_db))
+        archive.writestr("mixtures.csv", BOM + "".join(csv_chunks(("file", "word", "snr_db"), rows)))
+
+
+def _wav(sound: Samples) -> bytes:
+    """24-bit samples, unless they would clip: the noise alone can peak a little above its mixture."""
+    file = io.BytesIO()
+    soundfile.write(file, sound, RATE_HZ, "PCM_24" if np.abs(sound).max() < 1 else "FLOAT", format="WAV")
+    return file.getvalue()
