@@ -9,9 +9,10 @@ import pytest
 from sqlalchemy import update
 
 from gesilab.errors import Refusal
-from gesilab.services import backups, studies
+from gesilab.services import backups, collector, studies
 from gesilab.settings import Settings
 from gesilab.store import tables
+from gesilab.store.files import Files
 from gesilab.store.store import Store
 from tests.support.databases import new_database_url
 
@@ -77,6 +78,15 @@ def test_the_empty_sqlite_file_that_an_earlier_release_left_is_not_adopted(
     assert opened(empty_store.settings.data, database_url) == ["kept"]
 
 
+@on_postgresql
+def test_another_folder_that_shares_some_recordings_is_refused(data, empty_store, database_url, tmp_path):
+    other, shared = Files(tmp_path / "other/recordings", durable=False), next(empty_store.recordings.keys())
+    for key in (shared, "0" * 32):
+        other.write(key, b"")
+    with pytest.raises(Refusal, match="--data"):
+        opened(tmp_path / "other", database_url)
+
+
 def test_a_released_folder_is_adopted_and_a_lost_database_is_noticed(tmp_path):
     with zipfile.ZipFile(RELEASED) as archive:
         archive.extract("gesilab.db", tmp_path)
@@ -87,6 +97,11 @@ def test_a_released_folder_is_adopted_and_a_lost_database_is_noticed(tmp_path):
             file.write_bytes(archive.read(name))
     assert opened(tmp_path) == ["kept"]
     assert (tmp_path / "database.txt").read_text().startswith("sqlite ")
+    store = Store.open(Settings(data=tmp_path))
+    store.sounds.write("0" * 32, b"of settings that were changed long ago")
+    collector.collect(store)
+    assert not list(store.sounds.keys())
+    assert set(store.recordings.keys()) == studies.by_name(store, "kept").materials.recordings
     (tmp_path / "gesilab.db").unlink()
     with pytest.raises(Refusal, match="restore a backup"):
         opened(tmp_path)

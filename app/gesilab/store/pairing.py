@@ -14,8 +14,9 @@ from sqlalchemy import Connection, select, update
 from gesilab.design.study import Materials
 from gesilab.errors import Refusal
 from gesilab.settings import Settings
+from gesilab.store.database import upsert
 from gesilab.store.files import Files, write_whole
-from gesilab.store.tables import installation, studies
+from gesilab.store.tables import installation, released_recordings, studies
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +50,10 @@ def require_pair(connection: Connection, settings: Settings, recordings: Files) 
         raise _mismatch(settings, ours, f"The data folder {settings.data} belongs to another database.")
     elif was_paired and settings.database_url:
         raise _mismatch(settings, ours, f"The database belongs to another data folder than {settings.data}.")
-    elif was_paired or _recordings_agree(connection, settings, recordings):
+    elif was_paired:  # SQLite's file lies in the folder, so only database.txt has gone
         _pair(connection, settings)
+    else:
+        _adopt(connection, settings, recordings)
 
 
 def belongs_elsewhere(connection: Connection, settings: Settings) -> bool:
@@ -65,22 +68,29 @@ def pair_anew(connection: Connection, settings: Settings) -> None:
     _pair(connection, settings)
 
 
-def _recordings_agree(connection: Connection, settings: Settings, recordings: Files) -> bool:
-    """False if they agree only in part: the two then open, but stay free to be paired with others."""
+def _adopt(connection: Connection, settings: Settings, recordings: Files) -> None:
+    """If the recordings agree only in part, the two open, but stay free to be paired with others."""
     stored = connection.execute(select(studies.c.materials)).scalars()
     needed = {key for materials in stored for key in Materials.model_validate(materials).recordings}
-    held = set(recordings.keys())
-    if held and held.isdisjoint(needed):
+    held, label = set(recordings.keys()), _database_label(connection)
+    if held == needed:
+        _pair(connection, settings)
+        if needed:  # have the collector look for the unused sounds that release 0.1.0 left
+            release = upsert(connection, released_recordings).values(key=min(needed))
+            connection.execute(release.on_conflict_do_nothing())
+        return
+    lacking, unknown = needed - held, held - needed
+    if unknown and unknown == held:
         reason = f"The recordings in {settings.data} belong to no study in this database."
-        raise _mismatch(settings, _database_label(connection), reason)
-    if needed and not held and settings.database_url:
-        reason = f"The data folder {settings.data} holds none of the recordings of this database's studies."
-        raise _mismatch(settings, _database_label(connection), reason)
-    if lost := needed - held:
-        log.warning(
-            "%s lacks %d of the recordings that its studies need. %s", settings.data, len(lost), _ADVICE
-        )
-    return held == needed
+        raise _mismatch(settings, label, reason)
+    difference = (
+        f"The data folder {settings.data} lacks {len(lacking)} of the {len(needed)} recordings that this "
+        f"database's studies need, and holds {len(unknown)} others."
+    )
+    # Studies of the bundled words share recordings, so a wrong folder may well hold some of them.
+    if settings.database_url and lacking and (not held or unknown or settings.sqlite_file.exists()):
+        raise _mismatch(settings, label, difference)
+    log.warning("%s", _mismatch(settings, label, difference))
 
 
 def _pair(connection: Connection, settings: Settings) -> None:
