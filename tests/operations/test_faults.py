@@ -115,15 +115,17 @@ def test_killing_a_worker_during_a_render_and_during_an_analysis(store, client):
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
 def test_postgresql_crashing_and_coming_back(cluster, store, study):
-    with Server(store.settings, "serve", "--workers", "1") as server, Crowd(store, server.url) as crowd:
-        eventually(lambda: rows(store, tables.workers))
-        cluster.crash()
-        try:
-            eventually(lambda: 503 in crowd.troubles)
-            assert httpx2.get(f"{server.url}/healthz").status_code == 503
-        finally:
-            cluster.start()
-        crowd.finish()
+    with Server(store.settings, "serve", "--workers", "1") as server:
+        eventually(lambda: rows(store, tables.workers))  # first, or the crowd may finish meanwhile
+        with Crowd(store, server.url) as crowd:
+            crowd.wait_for_answers(8)
+            cluster.crash()
+            try:
+                eventually(lambda: 503 in crowd.troubles)
+                assert httpx2.get(f"{server.url}/healthz").status_code == 503
+            finally:
+                cluster.start()
+            crowd.finish()
         eventually(lambda: len(stored_results.summaries(store, study)) == 4)
 
 

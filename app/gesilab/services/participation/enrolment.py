@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert, select, update
 
 from gesilab.design import recipes
 from gesilab.design.recruitment import recruiters
+from gesilab.design.recruitment.pasted_codes import CODE_LETTERS
 from gesilab.design.recruitment.recruiters import Arrival, fold_id
 from gesilab.design.seeded import digest
 from gesilab.design.steps import questionnaire
@@ -22,8 +23,6 @@ from gesilab.store.store import Store
 from gesilab.store.tables import Record, declined_forms, listeners, studies
 
 Cohort = Literal["real", "simulated", "preview"]
-
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
 
 
 def new_token() -> str:
@@ -166,4 +165,4 @@ def _secret(store: Store, study: Study) -> str:
 
 
 def _random_letters(count: int) -> str:
-    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(count))
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(count))
