@@ -4,6 +4,7 @@ import { outbox } from "./memory.js";
 import { connection } from "./network.js";
 
 let frozen = false;
+let interruption = null;
 
 // `values` fill the {names} in each data-text, and decide which data-if elements show.
 export function show(name, values = {}) {
@@ -25,14 +26,18 @@ export function fill(element, values) {
 }
 
 // Shows a screen until `until(screen)` resolves, and then goes back to the one before, as it was.
-export async function interrupt(name, until) {
+// A second call in the meantime waits for the same interruption.
+export function interrupt(name, until) {
+  return (interruption ??= showThenGoBack(name, until).finally(() => (interruption = null)));
+}
+
+async function showThenGoBack(name, until) {
   const before = document.querySelector("[data-screen]:not([hidden])");
-  const focused = document.activeElement;
   const screen = show(name);
   await until(screen);
   screen.hidden = true;
   before.hidden = false;
-  (before.querySelector("[data-focus]") ?? focused).focus();
+  before.querySelector("[data-focus]")?.focus();
 }
 
 export function showForGood(name) {

@@ -53,7 +53,7 @@ def test_a_word_that_comes_after_an_outage_waits_for_the_listener(store, study, 
     assert [word.plays for word in rows(store, tables.responses, kind="word")] == [1, 1, 1]
 
 
-def test_so_does_a_headphone_trial(store, study, visitor, page):
+def test_a_late_headphone_trial_waits_for_the_listener(store, study, visitor, page):
     release = held_back(page, "**/sounds/**")
     person = Person(page, store).take_over(visitor.begin().go_to("headphones"))
     person.press_enter_on(person.screen("headphones").locator("[data-play]"))
@@ -62,7 +62,17 @@ def test_so_does_a_headphone_trial(store, study, visitor, page):
     expect(person.screen("headphones").locator("button[value='1']")).to_be_enabled()
 
 
-def test_so_does_a_word_that_was_due_while_the_tab_was_hidden(store, study, visitor, page):
+def test_someone_who_pressed_play_many_times_is_asked_once(store, study, visitor, page):
+    release = held_back(page, "**/sounds/**")
+    person = Person(page, store).take_over(visitor.begin())
+    person.screen("volume").locator("[data-play]").click(click_count=3)
+    release()
+    go_on_when_asked(person)
+    expect(person.screen("volume").locator("[data-next]")).to_be_enabled()
+    expect(page.locator("[data-screen]:visible")).to_have_count(1)
+
+
+def test_a_word_that_was_due_in_a_hidden_tab_waits_for_the_listener(store, study, visitor, page):
     page.add_init_script("Object.defineProperty(document, 'hidden', { get: () => !window.shown })")
     person = Person(page, store).take_over(visitor.begin().go_to("word"))
     person.wait_for(person.step)

@@ -10,7 +10,7 @@ Kind = Literal[
     "line", "text", "number", "flag", "choice", "choices", "numbers", "lines", "table", "section", "sections"
 ]
 
-_SPELLED = {"snrs": "SNRs", "gesi": "GESI", "rho": "ρ", "url": "URL"}
+_SPELLED = {"snrs": "SNRs", "gesi": "GESI", "rho": "ρ", "url": "URL", "id": "ID"}
 _UNITS = {"db": " (dB)", "s": " (s)"}
 
 
