@@ -19,6 +19,7 @@ TEXTS = (  # noqa: SIM905
     " id reply browser answer error note spelling label codes search participant name"
 ).split()
 MARKUP = {name: f"""'"></textarea></title><x-{name} a="{{{{7}}}}">&amp;""" for name in TEXTS}
+MARKUP["refused"] = MARKUP["refused"].removesuffix(";")  # which separates IDs
 
 
 class Typist(Ears):
