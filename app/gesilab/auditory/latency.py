@@ -98,9 +98,10 @@ def _envelope_lag(reference: Floats, test: Floats) -> int:
     products = fft.irfft(spectrum.sum(axis=1), size)
     peak = int(products.argmax())
     lag = peak if peak < len(heard) else peak - size
-    overlap = excerpt(heard, lag, lag + len(clean))
+    # A whole reference's length of the test is judged, as a short overlap can match well by chance.
+    stretch = heard[max(min(lag, len(heard) - len(clean)), 0) :][: len(clean)]
     needed = _CLEAR_CORRELATION * np.sqrt(max(1, _WORD_FRAMES / len(clean)))
-    clear = products[peak] > needed * np.sqrt(np.sum(clean**2) * np.sum(overlap**2))
+    clear = products[peak] > needed * np.sqrt(np.sum(clean**2) * np.sum(stretch**2))
     return _HOP * lag if clear and abs(lag) > _UNCERTAIN_FRAMES else 0
 
 

@@ -19,10 +19,10 @@ from gesilab.auditory.kernels import compiled
 from gesilab.auditory.lanes import FIRST_CHANNELS, LANES, aligned_zeros, load, spread, store
 from gesilab.auditory.scales import CHANNELS, HOP, Floats, hann
 
-# D for each group of channels, from the lowest. Each divides a frame's 24 samples. In both banks, a group's
-# rate is at least three times its top centre plus 4 kHz. That holds the skirts of its filters, and keeps the
-# aliases of y² clear of the smoothing window's passband.
-_DECIMATIONS = (8, 8, 6, 4, 3, 2, 1)
+# By a bank's top frequency, D for each group of channels from the lowest. Each divides a frame's 24 samples.
+# A rate must hold the skirts of its filters, and keep the aliases of y² out of the smoothing window's
+# passband. These keep every channel within −45 dB of its definition on speech.
+_DECIMATIONS = {8_000: (8, 8, 6, 4, 3, 2, 2), 12_000: (8, 8, 8, 4, 3, 2, 1)}
 _CHUNK = 4 * HOP  # samples that pass one resonator before the next has its turn
 _FEEDBACK, _TO_Y, _TO_Z = range(3)  # three pairs of weights of a resonator's last two values
 _CARRIED, _STATE_ROWS = TERMS, TERMS + 1  # after the resonators' values comes the next frame's power so far
@@ -38,9 +38,10 @@ class Resonators:
     def __init__(self, top_hz: float, health: Floats) -> None:
         poles, residues = asymmetric_terms(top_hz, health)
         passive_residues = np.pad(passive_terms(top_hz)[1], ((0, TERMS - PASSIVE_TERMS), (0, 0)))
+        self._decimations = _DECIMATIONS[int(top_hz)]
         self._weights = aligned_zeros(len(FIRST_CHANNELS), TERMS, 3, 2, LANES)
         self._first_taps = aligned_zeros(len(FIRST_CHANNELS), 2, LANES)
-        for g, (first, by) in enumerate(zip(FIRST_CHANNELS, _DECIMATIONS, strict=True)):
+        for g, (first, by) in enumerate(zip(FIRST_CHANNELS, self._decimations, strict=True)):
             channels = slice(first, first + LANES)
             pole = poles[:, channels] ** by
             self._weights[g, :, _FEEDBACK] = np.stack([2 * pole.real, -(np.abs(pole) ** 2)], axis=1)
@@ -55,9 +56,9 @@ class Resonators:
 
     def powers(self, state: Floats, signal: Floats, first: int, stop: int) -> Floats:
         """Run the ear and the filters on from frame `first` to `stop`. P² and S², as frames × channels."""
-        sounds = through_ear(signal, first * HOP, stop * HOP, set(_DECIMATIONS))
+        sounds = through_ear(signal, first * HOP, stop * HOP, set(self._decimations))
         power, outputs = np.empty((2, stop - first, CHANNELS), np.float32), aligned_zeros(_CHUNK, 2, LANES)
-        for g, (channel, by) in enumerate(zip(FIRST_CHANNELS, _DECIMATIONS, strict=True)):
+        for g, (channel, by) in enumerate(zip(FIRST_CHANNELS, self._decimations, strict=True)):
             samples_left = -((first * HOP - len(signal)) // by)
             _run(
                 self._weights[g],
