@@ -31,20 +31,33 @@ RELEASED = [
     (Huggins(2, 0), "15a3a1e5faea19d3bd227c81a6804918", 384_000, 5637.655865),
     (Calibration(), "b8992778a63ecf8c27315084f416671d", 480_000, 10808.549313),
 ]
+NAMES = [
+    "sentence",
+    "mixture",
+    "attenuated",
+    "external",
+    "whis",
+    "volume",
+    "pips",
+    "catch",
+    "huggins",
+    "tone",
+]
 
 
 def test_every_released_type_of_recipe_keeps_its_key():
     assert [recipes.key(recipe) for recipe, *_ in RELEASED] == [key for _, key, *_ in RELEASED]
 
 
-def test_every_released_type_of_recipe_keeps_its_samples(empty_store):
+@pytest.mark.parametrize(("recipe", "_", "length", "total"), RELEASED, ids=NAMES)
+def test_every_released_type_of_recipe_keeps_its_samples(empty_store, recipe, _, length, total):
     for key, file in ((SPEECH, "leading.flac"), (BABBLE, "babble.flac")):
         empty_store.recordings.write(key, (bundled("stimuli") / "en" / file).read_bytes())
-    for recipe, _, length, total in RELEASED:
-        sound = flac.decode(flac.encode(rendering.samples(empty_store, recipe))).ravel()
-        # WHIS runs in single precision, whose rounding differs between processors.
-        tolerance = 1e-5 if getattr(recipe, "audiogram", None) else 1e-8
-        assert len(sound) == length, recipe
-        assert np.abs(sound) @ np.linspace(0, 1, length) == pytest.approx(total, rel=tolerance), recipe
-        if getattr(recipe, "audiogram", None):  # magnitudes would hardly show a change in the DC offset
-            assert sound.sum() == pytest.approx(-2.277031, abs=0.001)
+    sound = flac.decode(flac.encode(rendering.samples(empty_store, recipe))).ravel()
+    is_whis = bool(getattr(recipe, "audiogram", None))
+    # WHIS runs in single precision, whose rounding differs between processors.
+    tolerance = 1e-5 if is_whis else 1e-8
+    assert len(sound) == length
+    assert np.abs(sound) @ np.linspace(0, 1, length) == pytest.approx(total, rel=tolerance)
+    if is_whis:  # magnitudes would hardly show a change in the DC offset
+        assert sound.sum() == pytest.approx(-2.277031, abs=0.001)
