@@ -44,7 +44,7 @@ class Throttle:
 class Throttles:
     def __init__(self) -> None:
         self.run = Throttle(1000, 10)  # for each listener, whatever address they share
-        self.consent = Throttle(2000, 60)  # for each address: room for a whole campus behind one
+        self.consent = Throttle(3000, 60)  # for each address: room for a whole campus behind one
         self.guesses = Throttle(10, 60)  # wrong passwords for one user, from one address or browser
         self.guessers = Throttle(30, 60)  # wrong passwords for any names, from one address
         self.hashing = CapacityLimiter(1)  # an Argon2 hash takes 64 MB and several threads

@@ -12,7 +12,18 @@ import time
 from collections.abc import Iterable
 from enum import IntEnum
 
-from sqlalchemy import ColumnElement, Connection, Insert, Update, case, delete, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Insert,
+    Update,
+    bindparam,
+    case,
+    delete,
+    func,
+    select,
+    update,
+)
 
 from gesilab.store.broker import Message, send_afterwards
 from gesilab.store.database import upsert
@@ -43,6 +54,8 @@ RENDERING = (Kind.common_sounds, Kind.practice_word, Kind.word)
 ANALYSING = (Kind.listener_results, Kind.study_results)
 MEASURING = (Kind.word, Kind.measure, Kind.other_metrics)
 
+_FAILED_KINDS = select(jobs.c.kind).distinct().filter_by(state="failed", study_id=bindparam("study_id"))
+
 
 def request(connection: Connection, study_id: int, kind: Kind, subjects: Iterable[object] = ("",)) -> None:
     """Ask for a job for each subject, such as a word's index. One that is running now will run once more."""
@@ -63,8 +76,8 @@ def reopen(connection: Connection, study_id: int, kind: Kind, subject: object) -
 
 
 def rendering_has_failed(connection: Connection, study_id: int) -> bool:
-    failed = select(jobs.c.id).filter_by(study_id=study_id, state="failed")
-    return bool(connection.execute(failed.where(jobs.c.kind.in_([kind.name for kind in RENDERING]))).first())
+    failed = connection.execute(_FAILED_KINDS, {"study_id": study_id}).scalars()
+    return any(Kind[name] in RENDERING for name in failed.all())
 
 
 def retry_failed(store: Store, study_id: int) -> None:

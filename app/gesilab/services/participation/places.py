@@ -1,8 +1,8 @@
-"""Who holds a place in a study's quota, and a slot in its Latin square."""
+"""Each listener holds a place in the study's quota, and a slot, which is a row of its Latin square."""
 
 import time
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import BigInteger, Connection, bindparam, case, func, select
 
 from gesilab.design.study import Study
 from gesilab.errors import Conflict
@@ -11,21 +11,34 @@ from gesilab.store.tables import is_excluded, listeners
 
 IDLE_S = 60 * 60
 
+# Whoever has answered every word keeps their place however long they are idle, as they can still finish.
+_IN_COHORT = (listeners.c.study_id == bindparam("study_id")) & (listeners.c.cohort == bindparam("cohort"))
+_UNDER_WAY = listeners.c.outcome.is_(None) & (listeners.c.active_at > bindparam("active_since"))
+_HOLDS = _IN_COHORT & ~is_excluded() & (_UNDER_WAY | (listeners.c.words_answered == bindparam("word_count")))
+
+# Every arriving listener runs these, and building a query takes longer than running it.
+_TAKEN = select(func.count()).where(_HOLDS)
+_SLOT_USE = select(listeners.c.slot, func.count()).where(_HOLDS).group_by(listeners.c.slot)
+_ENROLLED = select(func.count()).where(_IN_COHORT).scalar_subquery()  # quick, as it reads only an index
+_QUOTA = bindparam("quota", type_=BigInteger)
+_IS_FULL = select(case((_QUOTA > _ENROLLED, False), else_=_TAKEN.scalar_subquery() >= _QUOTA))
+
 
 def require_room(connection: Connection, study: Study) -> None:
-    """To take a place, lock the study first."""
-    if (quota := study.settings.recruiter.enforced_quota) is not None and taken(connection, study) >= quota:
+    """Refuse if the quota is full. A caller who then takes a place must have locked the study's row."""
+    quota = study.settings.recruiter.enforced_quota
+    if quota is not None and connection.execute(_IS_FULL, _values(study, "real") | {"quota": quota}).scalar():
         raise Conflict("The study is full.", "full")
 
 
 def taken(connection: Connection, study: Study) -> int:
-    return connection.execute(select(func.count()).where(_holders(study, "real"))).scalar_one()
+    """How many real listeners hold a place."""
+    return connection.execute(_TAKEN, _values(study, "real")).scalar_one()
 
 
 def slot_use(connection: Connection, study: Study, cohort: str = "real") -> list[int]:
     """How many listeners hold each slot."""
-    query = select(listeners.c.slot, func.count()).where(_holders(study, cohort)).group_by(listeners.c.slot)
-    counts = dict(connection.execute(query).all())
+    counts = dict(connection.execute(_SLOT_USE, _values(study, cohort)).all())
     return [counts.get(slot, 0) for slot in range(study.settings.cell_count)]
 
 
@@ -35,9 +48,10 @@ def least_used_slot(connection: Connection, study: Study, cohort: str) -> int:
     return use.index(min(use))
 
 
-def _holders(study: Study, cohort: str) -> ColumnElement[bool]:
-    """Whoever has given every word keeps their place however long they idle: they finish on their return."""
-    all_words = listeners.c.words_answered == study.settings.word_count
-    under_way = listeners.c.outcome.is_(None) & (listeners.c.active_at > time.time() - IDLE_S)
-    ours = (listeners.c.study_id == study.id) & (listeners.c.cohort == cohort)
-    return ours & ~is_excluded() & (under_way | all_words)
+def _values(study: Study, cohort: str) -> dict[str, object]:
+    return {
+        "study_id": study.id,
+        "cohort": cohort,
+        "active_since": time.time() - IDLE_S,
+        "word_count": study.settings.word_count,
+    }

@@ -3,7 +3,7 @@
 import re
 import time
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import bindparam, func, insert, select
 
 from gesilab.design import recipes
 from gesilab.design.steps.path import Step
@@ -13,9 +13,10 @@ from gesilab.services.jobs import queue
 from gesilab.services.participation import runs
 from gesilab.store import sounds
 from gesilab.store.store import Store
-from gesilab.store.tables import events
+from gesilab.store.tables import events, listeners
 
 _MOST_EVENTS = 200
+_LOCK_DOWNLOADS = select(listeners.c.downloads).filter_by(id=bindparam("id")).with_for_update(key_share=True)
 _PRIVATE_PATH = re.compile(r"/r/[\w-]+")  # also one that the browser has cut short
 
 
@@ -37,9 +38,8 @@ def fetch(store: Store, token: str, tab: str, sitting: int, index: int) -> bytes
         raise Conflict("This sound could not be made.", "broken")
     if step.kind == "word":
         with store.database.writing() as connection:
-            run = runs.for_update(connection, token)
-            counts = run.listener.downloads
-            run.changed(connection, {"downloads": counts | {str(index): counts.get(str(index), 0) + 1}})
+            if (counts := connection.execute(_LOCK_DOWNLOADS, {"id": run.listener.id}).scalar()) is not None:
+                run.changed(connection, {"downloads": counts | {str(index): counts.get(str(index), 0) + 1}})
     return data
 
 

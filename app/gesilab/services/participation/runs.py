@@ -160,8 +160,8 @@ def _load(connection: Connection, query: Executable, token: str) -> Run:
     row = connection.execute(query, {"token": token}).first() if TOKEN.fullmatch(token) else None
     if not row:
         raise NotFound("This link belongs to no run.", "no_run")
-    return Run(studies.at_revision(connection, row.study_id, row.revision), row, _position(row._asdict()))
+    return Run(studies.at_revision(connection, row.study_id, row.revision), row, _position(row._mapping))
 
 
-def _position(columns: Mapping[str, Any]) -> Position:
+def _position(columns: Mapping[Any, Any]) -> Position:
     return Position(**{name: columns[name] for name in Position.__annotations__})

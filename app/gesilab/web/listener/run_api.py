@@ -1,23 +1,26 @@
-"""What the listening page asks of the server."""
+"""What the listening page asks of the server.
 
-from typing import Annotated
+These are nearly all the requests of a busy study, so they do without FastAPI's dependencies, which would
+take a fifth of their time.
+"""
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, TypeVar, TypeVarTuple
+
+from fastapi import APIRouter, Header, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
 from gesilab.design.steps.replies import Message, Opening, Reply, SafeText
 from gesilab.services.participation import listening, playback
-from gesilab.web.context import StoreDep
-from gesilab.web.listener.event_loop import on_event_loop
+from gesilab.store.store import Store
 from gesilab.web.throttle import throttles
 
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
-async def _throttle(request: Request, token: str) -> None:
-    throttles(request).run.count(token)
-
-
-router = APIRouter(prefix="/r/{token}", include_in_schema=False, dependencies=[Depends(_throttle)])
+router = APIRouter(prefix="/r/{token}", include_in_schema=False)
 
 
 class PlaybackError(Message):
@@ -25,25 +28,31 @@ class PlaybackError(Message):
 
 
 @router.post("/answers")
-@on_event_loop
-def answer(store: StoreDep, token: str, reply: Reply) -> Response:
-    return JSONResponse(listening.answer(store, token, reply))
+async def answer(request: Request, reply: Reply) -> Response:
+    return JSONResponse(await _for_run(request, listening.answer, reply))
 
 
 @router.get("/sounds/{sitting}/{step}")
-@on_event_loop
-def sound(store: StoreDep, token: str, sitting: int, step: int, x_tab: Annotated[str, Header()]) -> Response:
-    return Response(playback.fetch(store, token, x_tab, sitting, step), media_type="audio/flac")
+async def sound(request: Request, sitting: int, step: int, x_tab: Annotated[str, Header()]) -> Response:
+    return Response(await _for_run(request, playback.fetch, x_tab, sitting, step), media_type="audio/flac")
 
 
 @router.post("/open")
-@on_event_loop
-def open_page(
-    store: StoreDep, token: str, opening: Opening, user_agent: Annotated[str, Header()] = ""
+async def open_page(
+    request: Request, opening: Opening, user_agent: Annotated[str, Header()] = ""
 ) -> Response:
-    return JSONResponse(listening.open_page(store, token, opening, user_agent[:300]))
+    return JSONResponse(await _for_run(request, listening.open_page, opening, user_agent[:300]))
 
 
 @router.post("/errors", status_code=204)
-def report_error(store: StoreDep, token: str, error: PlaybackError) -> None:
-    playback.report_error(store, token, error.detail)
+async def report_error(request: Request, error: PlaybackError) -> None:
+    await _for_run(request, playback.report_error, error.detail)
+
+
+async def _for_run(
+    request: Request, use_case: Callable[[Store, str, *Arguments], T], *arguments: *Arguments
+) -> T:
+    """Call `use_case(store, token, *arguments)` on the event loop, if the run is within its rate limit."""
+    store: Store = request.app.state.store
+    throttles(request).run.count(token := request.path_params["token"])
+    return await store.database.run_on_event_loop(partial(use_case, store, token, *arguments))
