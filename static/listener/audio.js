@@ -6,6 +6,7 @@ const FILE_RATE_HZ = 48_000;
 const RESAMPLING_TOLERANCE_S = 0.002;
 const START_MS = 2500;
 const OVERRUN_MS = 3000;
+const PULSEAUDIO_LATENCY_S = 0.05;
 
 export class UnsupportedError extends Error {}
 export class PlaybackError extends Error {}
@@ -89,5 +90,10 @@ async function playedThrough(playing) {
   const brokenOff = new Promise((resolve) => (context.onstatechange = () => context.state !== "running" && resolve()));
   const ended = await Promise.race([once(playing, "ended"), brokenOff, sleep(1000 * playing.buffer.duration + OVERRUN_MS)]);
   if (!ended) throw new PlaybackError(`The sound did not finish; the browser's audio is ${context.state}.`);
-  await sleep(1000 * ((context.outputLatency ?? 0) + (context.baseLatency ?? 0)));
+  await sleep(1000 * (outputLatencyS(context) + (context.baseLatency ?? 0)));
+}
+
+// Firefox on Linux gets the latency from PulseAudio, whose lock its audio thread may hold, and can then freeze.
+function outputLatencyS(context) {
+  return /X11.*Firefox/.test(navigator.userAgent) ? PULSEAUDIO_LATENCY_S : (context.outputLatency ?? 0);
 }

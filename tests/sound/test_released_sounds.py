@@ -1,12 +1,14 @@
 """Running studies rest on the keys and samples of their sounds. These values are those of release 0.1.0."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from gesilab.bundled import bundled
 from gesilab.design import recipes
 from gesilab.design.recipes import Calibration, Catch, Huggins, Mixture, Pips, Processed, Sentence, Volume
-from gesilab.services import rendering
+from gesilab.services import backups, rendering, studies
 from gesilab.sound import flac
 
 SPEECH, BABBLE = "ed5e4e9323e6c944e9e6b2382dbdea77", "0f6455a01465d2ab5de4089df3daa091"
@@ -24,7 +26,6 @@ RELEASED = [
         142_562,
         1850.295992,
     ),
-    (Processed(MIXTURE, AUDIOGRAM, 0.5, None, 0.0), "31bfe4db440328e85838071fb91ca5a5", 156_000, 2468.806784),
     (Volume(SPEECH, BABBLE, -15.0), "3d42a7a7045bfd254bffd2d59d8db6ea", 136_800, 9401.824955),
     (Pips(1000, False), "602624e4d13aec7611331451267388ff", 397_200, 252.064603),
     (Catch(1000, 3), "2cdb57d2d333064410810c5b531bd593", 397_200, 280.830768),
@@ -36,7 +37,6 @@ NAMES = [
     "mixture",
     "attenuated",
     "external",
-    "whis",
     "volume",
     "pips",
     "catch",
@@ -47,17 +47,33 @@ NAMES = [
 
 def test_every_released_type_of_recipe_keeps_its_key():
     assert [recipes.key(recipe) for recipe, *_ in RELEASED] == [key for _, key, *_ in RELEASED]
+    assert recipes.key(Processed(MIXTURE, AUDIOGRAM, 0.5, None, 0.0)) == "31bfe4db440328e85838071fb91ca5a5"
 
 
 @pytest.mark.parametrize(("recipe", "_", "length", "total"), RELEASED, ids=NAMES)
-def test_every_released_type_of_recipe_keeps_its_samples(empty_store, recipe, _, length, total):
+def test_every_released_type_of_recipe_but_whis_is_rendered_to_the_same_samples(
+    empty_store, recipe, _, length, total
+):
     for key, file in ((SPEECH, "leading.flac"), (BABBLE, "babble.flac")):
         empty_store.recordings.write(key, (bundled("stimuli") / "en" / file).read_bytes())
     sound = flac.decode(flac.encode(rendering.samples(empty_store, recipe))).ravel()
-    is_whis = bool(getattr(recipe, "audiogram", None))
-    # WHIS runs in single precision, whose rounding differs between processors.
-    tolerance = 1e-5 if is_whis else 1e-8
     assert len(sound) == length
-    assert np.abs(sound) @ np.linspace(0, 1, length) == pytest.approx(total, rel=tolerance)
-    if is_whis:  # magnitudes would hardly show a change in the DC offset
-        assert sound.sum() == pytest.approx(-2.277031, abs=0.001)
+    assert np.abs(sound) @ np.linspace(0, 1, length) == pytest.approx(total, rel=1e-8)
+
+
+def test_a_released_study_keeps_its_whis_files_and_a_lost_one_is_made_again_within_60_db(empty_store):
+    """WHIS now runs its low channels at lower rates, so it no longer gives the very same samples."""
+    store = empty_store
+    backups.restore(store, Path(__file__).parents[1] / "operations/releases/0.1.0/backup.zip")
+    study = studies.by_name(store, "kept")
+    heard = [
+        each for word in study.test_words for each in rendering.word_recipes(study, word) if each.audiogram
+    ]
+    released = {key: store.sounds.path(key).read_bytes() for key in map(recipes.key, heard)}
+    assert released and rendering.render(store, heard) == released
+
+    for key in released:
+        store.sounds.path(key).unlink()
+    for key, file in rendering.render(store, heard).items():
+        old, new = flac.decode(released[key]), flac.decode(file)
+        assert np.sum((new - old) ** 2) < 1e-6 * np.sum(old**2)

@@ -1,4 +1,7 @@
-"""Choosing the sigmoid that a metric predicts with: fitted here, taken from elsewhere, or a placeholder."""
+"""Calibration chooses the sigmoid that turns a metric's index into predicted word correct.
+
+The sigmoid is fitted on this study, or borrowed from another, or a placeholder if neither is possible.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -35,11 +38,13 @@ class Calibration:
     lender: str = ""
 
     def predict(self, features: Floats) -> Floats:
+        """Word correct in percent for each set of features, or NaN if there is no sigmoid."""
         if self.weights is None:
             return np.full(features.shape[:-1], np.nan)
         return sigmoid.percent(self.weights, features)
 
     def extrapolates(self, features: Floats) -> Mask:
+        """Which sets of features lie outside the range that the sigmoid was fitted on."""
         if not self.lowest:
             return np.zeros(features.shape[:-1], bool)
         return np.asarray(((features < self.lowest) | (features > self.highest)).any(axis=-1))
@@ -80,7 +85,7 @@ def fit_and_predict(
 
 
 def predict(calibration: Calibration, features: Floats) -> Prediction:
-    """With a sigmoid that was not fitted on these cells."""
+    """Predict every cell with a sigmoid that was not fitted on these cells."""
     shape = features.shape[:-1]
     return Prediction(
         calibration, calibration.predict(features), np.zeros(shape, bool), np.full(shape, np.nan)

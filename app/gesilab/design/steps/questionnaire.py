@@ -1,4 +1,4 @@
-"""The questions that every listener answers, and the entry gates that rest on them."""
+"""The questions that every listener answers, and the gates that screen people out by their answers."""
 
 import unicodedata
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ def field_names(settings: StudySettings) -> list[str]:
 
 
 def read_answers(settings: StudySettings, form: Mapping[str, str]) -> dict[str, str]:
-    """The answers by field name. The problems raised are the names of the fields to be answered again."""
+    """Read the answers by field name. If some are invalid, raise `Problems` with their names."""
     answers = {name: form.get(name, "").strip() for name in field_names(settings)}
     age = answers["age"] = unicodedata.normalize("NFKC", answers["age"])
     wrong = [] if age.isascii() and age.isdigit() and len(age) <= 3 and 1 <= int(age) <= 120 else ["age"]
@@ -35,7 +35,7 @@ def read_answers(settings: StudySettings, form: Mapping[str, str]) -> dict[str, 
 
 
 def closed_gate(screening: Screening, answers: Mapping[str, str]) -> str | None:
-    """The first gate that these answers do not pass."""
+    """The name of the first gate that screens this person out, or None if they may take part."""
     closed = {
         "age": int(answers["age"]) < screening.minimum_age,
         "hearing": screening.normal_hearing and answers["hearing_difficulty"] == "yes",

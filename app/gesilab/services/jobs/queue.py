@@ -100,13 +100,15 @@ def sweep(store: Store) -> int:
     Such a job has lost its message, or its worker has died, or its pause after a failure is over. A job
     whose last attempt ended with its worker's death is marked as failed instead.
     """
-    with store.database.writing() as connection:
-        abandoned = update(jobs).where(_due(), jobs.c.attempts >= MOST_ATTEMPTS)
-        connection.execute(
-            abandoned.values(state="failed", holder=None, error="The worker died on this job.")
-        )
     with store.database.reading() as connection:
-        due = connection.execute(select(jobs.c.id, jobs.c.priority).where(_due())).all()
+        found = connection.execute(select(*jobs.c["id", "priority", "attempts"]).where(_due())).all()
+    due = [job for job in found if job.attempts < MOST_ATTEMPTS]
+    if len(due) < len(found):
+        with store.database.writing() as connection:
+            abandoned = update(jobs).where(_due(), jobs.c.attempts >= MOST_ATTEMPTS)
+            connection.execute(
+                abandoned.values(state="failed", holder=None, error="The worker died on this job.")
+            )
     waiting = store.broker.waiting() if due else set()
     if lost := [_message(job) for job in due if job.id not in waiting]:
         store.broker.send(lost)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Mapping
 from typing import Literal
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from gesilab.design import recipes
 from gesilab.design.recruitment import recruiters
@@ -23,6 +23,15 @@ from gesilab.store.store import Store
 from gesilab.store.tables import Record, declined_forms, listeners, studies
 
 Cohort = Literal["real", "simulated", "preview"]
+
+# Every arriving listener runs these, and building a query takes longer than running it.
+_STUDY = select(*studies.c["state", "secret", "withdrawn"]).filter_by(id=bindparam("id"))
+_HOLDER = select(*listeners.c["study_id", "folded_id"]).filter_by(token=bindparam("token"))
+_RUNS = (
+    select(studies.c.name, *listeners.c["token", "setting"])
+    .join(listeners)
+    .filter_by(cohort="real", folded_id=bindparam("folded_id"))
+)
 
 
 def new_token() -> str:
@@ -52,12 +61,12 @@ def unused_token(store: Store, offered: str) -> str:
     It is handed out before consent, so that a second click, or a lost reply, finds the same run.
     """
     with store.database.reading() as connection:
-        used = connection.execute(select(listeners.c.id).where(listeners.c.token == offered)).first()
+        used = offered and connection.execute(_HOLDER, {"token": offered}).first()
     return offered if offered and not used else new_token()
 
 
 def check_entry(store: Store, study: Study, arrival: Arrival | None) -> None:
-    """Refuse, before they read the consent text, those whom `enrol` would refuse."""
+    """Refuse anyone whom `enrol` would refuse, so that they need not read the consent text first."""
     with store.database.reading() as connection:
         _require_welcome(connection, study, arrival)
 
@@ -71,8 +80,7 @@ def enrol(
     folded_id, now = fold_id(arrival.recruiter_id), time.time()
     with store.database.writing() as connection:
         study = for_update(connection, study.id)
-        holder = select(listeners.c.study_id, listeners.c.folded_id).where(listeners.c.token == token)
-        if earlier := connection.execute(holder).first():
+        if earlier := connection.execute(_HOLDER, {"token": token}).first():
             if tuple(earlier) != (study.id, folded_id):
                 raise Conflict("This consent form has been used by someone else.", "bad_link")
             return
@@ -109,7 +117,7 @@ def decline(store: Store, study: Study, arrival: Arrival | None, token: str) -> 
 
 
 def answer_questions(store: Store, token: str, form: Mapping[str, str]) -> None:
-    """The first answers stand: nobody can go back and pass a gate with others."""
+    """Store the answers and apply the gates. Only the first answers count, so nobody can try others."""
     with store.database.writing() as connection:
         run = runs.for_update(connection, token)
         if run.listener.questionnaire is not None:
@@ -122,8 +130,7 @@ def answer_questions(store: Store, token: str, form: Mapping[str, str]) -> None:
 
 
 def _require_welcome(connection: Connection, study: Study, arrival: Arrival | None) -> None:
-    query = select(*studies.c["state", "secret", "withdrawn"]).filter_by(id=study.id)
-    state, secret, withdrawn = connection.execute(query).one()
+    state, secret, withdrawn = connection.execute(_STUDY, {"id": study.id}).one()
     if arrival:
         _require_eligible(connection, study, arrival)
         if withdrawn and gates.is_barred(connection, study, secret, arrival.recruiter_id):
@@ -135,8 +142,7 @@ def _require_welcome(connection: Connection, study: Study, arrival: Arrival | No
 
 def _require_eligible(connection: Connection, study: Study, arrival: Arrival) -> None:
     recruiter, folded_id = study.settings.recruiter, fold_id(arrival.recruiter_id)
-    theirs = (listeners.c.folded_id == folded_id) & (listeners.c.cohort == "real")
-    taken = set(connection.execute(select(studies.c.name).join(listeners).where(theirs)).scalars())
+    taken = {run.name for run in connection.execute(_RUNS, {"folded_id": folded_id})}
     if study.name in taken:
         raise _id_in_use()
     admitted = (
@@ -155,13 +161,13 @@ def _not_eligible() -> Forbidden:
 
 
 def _listener(connection: Connection, study: Study, arrival: Arrival) -> Record | None:
-    theirs = {"study_id": study.id, "cohort": "real", "folded_id": fold_id(arrival.recruiter_id)}
-    return connection.execute(select(listeners.c.token, listeners.c.setting).filter_by(**theirs)).first()
+    theirs = connection.execute(_RUNS, {"folded_id": fold_id(arrival.recruiter_id)}).all()
+    return next((run for run in theirs if run.name == study.name), None)
 
 
 def _secret(store: Store, study: Study) -> str:
     with store.database.reading() as connection:
-        return str(connection.execute(select(studies.c.secret).where(studies.c.id == study.id)).scalar_one())
+        return str(connection.execute(_STUDY, {"id": study.id}).one().secret)
 
 
 def _random_letters(count: int) -> str:

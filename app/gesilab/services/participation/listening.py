@@ -33,7 +33,7 @@ class Receipt(View):
 
 
 def open_page(store: Store, token: str, opening: Opening, browser: str) -> View:
-    """Make this page the one that may answer. After a time away, or in another browser, a sitting begins."""
+    """Make this page the only one that may answer. An absence or a new browser starts a new sitting."""
     with store.database.writing() as connection:
         run = runs.for_update(connection, token)
         if run.position.outcome:
@@ -130,7 +130,7 @@ def _record(connection: Connection, run: Run, reply: Reply) -> Run:
 
 
 def _onward(connection: Connection, run: Run, step: Step) -> dict[str, object]:
-    """The listener's position after answering `step`."""
+    """The changes to the listener's row that move them on to the step after this one."""
     at, path = run.position, run.path
     start = at.step + 1
     if step.kind == "headphones" and step.number == step.of:

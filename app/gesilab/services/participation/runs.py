@@ -1,4 +1,4 @@
-"""One listener's run, found by the token in their private link, and what their page may know of it."""
+"""A run is one listener's way through a study. It is found by the secret token in their private link."""
 
 import re
 import time
@@ -45,7 +45,10 @@ class StepView(TypedDict):
 
 
 class View(TypedDict):
-    """`away` asks the page to open again; `elsewhere` says that another page has taken over."""
+    """What the listening page is told. It never holds a word, a condition or an SNR.
+
+    The state `away` asks the page to open again, and `elsewhere` says that another page has taken over.
+    """
 
     state: State
     sitting: int
@@ -74,7 +77,7 @@ class Run:
 
     @property
     def path(self) -> Path:
-        """Before there is a slot, only the steps up to the gate hold."""
+        """The listener's steps. Until they have a slot, only those up to the headphone check are final."""
         laboratory = self.listener.setting == "laboratory"
         return listener_path(self.study, self.listener.seed, self.position.slot or 0, laboratory)
 
@@ -88,7 +91,7 @@ class Run:
         return time.time() - self.position.active_at > AWAY_S
 
     def window(self) -> list[int]:
-        """The present step and the next few, as far as they do not depend on an answer."""
+        """The indices of the present step and the next few, as far as they do not depend on an answer."""
         at, path = self.position, self.path
         indices = []
         for index in islice(chain([at.step], path.ahead(at.step + 1, at.reached)), _WINDOW):
@@ -139,7 +142,7 @@ def find(store: Store, token: str) -> Run:
 
 
 def for_update(connection: Connection, token: str) -> Run:
-    """The run, which no other transaction can change until this one ends."""
+    """Find the run and lock its row, so that no other transaction can change it until this one ends."""
     return _load(connection, _LOCK, token)
 
 

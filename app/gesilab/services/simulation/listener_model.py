@@ -1,4 +1,4 @@
-"""A listener who answers as GESI predicts. Their agreement with GESI holds by construction."""
+"""How a simulated listener answers. They are right as often as GESI predicts."""
 
 import json
 from collections.abc import Mapping
@@ -88,7 +88,7 @@ class SimulatedListener:
         )
 
     def _typed(self, trial: Trial) -> str:
-        """Practice words are not measured, so they go as the first group of test words does."""
+        """What they type for a word. Practice words have no index, so they go as the first test words do."""
         settings, words = self._study.settings, self._study.materials.words
         group = trial.word // settings.design.words_per_cell if trial.word in self._study.test_words else 0
         cell = self._conditions.index(trial.condition), settings.design.snrs_db.index(trial.snr_db)

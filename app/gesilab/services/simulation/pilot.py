@@ -1,4 +1,7 @@
-"""Asking for simulated listeners, with which a design is piloted before anyone is paid."""
+"""Piloting a study: asking for simulated listeners, and the job that takes each one through it.
+
+A simulated listener calls the same functions as a person's browser does, from consent to the last tone pips.
+"""
 
 import json
 import secrets
@@ -31,7 +34,7 @@ MOST_LISTENERS = 500
 
 
 def request(store: Store, study: Study, count: int, population: Population) -> None:
-    """The new listeners replace earlier simulated ones, so that two populations never mix."""
+    """Queue `count` simulated listeners. They replace any earlier ones, so that populations never mix."""
     for name, value, lowest, highest in (
         ("The number of listeners", count, 1, MOST_LISTENERS),
         ("The SRT in dB", population.srt_db, -30, 50),
@@ -77,7 +80,7 @@ _REST_PER_WORK = 10  # beside people, it keeps SQLite's one writer's turn free n
 
 
 def run_listener(store: Store, study: Study, subject: str) -> None:
-    """A job that is run again carries on with the same listener."""
+    """Take one simulated listener through the study. If the job is run again, the same one carries on."""
     batch, number, *stated = json.loads(subject)
     listener = SimulatedListener(study, _series(store, study), Population(*stated), number)
     token, rest_per_work = digest(batch, number), _REST_PER_WORK * _people_are_listening(store)
@@ -95,7 +98,7 @@ def run_listener(store: Store, study: Study, subject: str) -> None:
 
 
 def _series(store: Store, study: Study) -> Floats:
-    """Another worker may still be at the last words."""
+    """GESI's series for every stimulus. Words that another worker has not finished yet are measured here."""
     series = indices.gesi_series(store, study, SPEECH_DB_SPL)
     for word in np.flatnonzero(np.isnan(series).reshape(len(study.test_words), -1).any(axis=1)).tolist():
         measuring.measure_word(store, study, word, Gesi.of(study))
