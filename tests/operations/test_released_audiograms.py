@@ -5,10 +5,9 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 
-from gesilab import Listener, whis
+from gesilab import Listener
 from gesilab.design import recipes
 from gesilab.services import rendering, studies
-from gesilab.sound.levels import RATE_HZ, level_db_spl
 from gesilab.store.migrations import alembic_config
 from tests.support.studies import add_study
 
@@ -30,7 +29,7 @@ def test_only_a_study_that_was_stored_before_the_upgrade_keeps_to_the_octaves(em
     assert keys(new)["notch"] != RELEASED_KEYS["notch"]
     recipe = recipes.leading_sentence(new, "notch")
     sentence = rendering.samples(empty_store, recipe.source)
-    expected = whis(sentence, RATE_HZ, Listener(NOTCH), level_db_spl(sentence))
+    expected = rendering.through_whis(sentence, Listener(NOTCH))
     assert np.array_equal(rendering.samples(empty_store, recipe), expected)
 
     with (

@@ -18,7 +18,7 @@ def gesi(
     ] = None,
     tests: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="TEST...", help="What is heard: a file or a folder for each system."),
+        typer.Argument(metavar="TEST", help="What is heard: a file or a folder for each system."),
     ] = None,
     pair_table: Annotated[
         Path | None,
