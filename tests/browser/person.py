@@ -123,9 +123,13 @@ class Person:
             self.press_enter_on(screen.locator("[data-next]"))
 
     def do_step(self):
-        before = self.run.position
+        def place():
+            at = self.run.position  # its tab also changes, whenever a page opens
+            return at.outcome, at.sitting, at.step
+
+        before = place()
         self.act(self.step)
-        eventually(lambda: self.page.wait_for_timeout(1) or self.run.position != before)
+        eventually(lambda: self.page.wait_for_timeout(1) or place() != before)
 
     def go_to(self, kind, number=None):
         while not self.run.position.outcome and not (

@@ -11,7 +11,9 @@ from tests.reference.cases import AUDIO
 
 # As sitecustomize, this runs first in the command's process and in each one that it spawns.
 WITHOUT_POSIX = """
-import multiprocessing.resource_tracker, os, signal, subprocess, sys
+import multiprocessing.resource_tracker, os, signal, subprocess, sys, warnings
+with warnings.catch_warnings(action="ignore"):
+    import pkg_resources  # pyworld needs it, and it takes other paths on the real Windows
 for name in "nice fork forkpty getuid geteuid setsid killpg getpgid sched_getaffinity getloadavg".split():
     vars(os).pop(name, None)
 for name in "SIGHUP SIGUSR1 SIGUSR2 SIGALRM SIGKILL SIGQUIT SIGCHLD alarm setitimer".split():
