@@ -10,6 +10,7 @@ from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.errors import Conflict, NotYet, Refusal
 from gesilab.services import backups, erasure, scrubbing, studies
 from gesilab.services.export import bundle, report
+from gesilab.services.monitoring import roster, spellings
 from gesilab.services.participation import enrolment
 from gesilab.services.results import fitting, freezing, redaction
 from gesilab.services.results.snapshot import Snapshot
@@ -109,7 +110,7 @@ def test_erasure_takes_a_listener_s_rows_out_and_keeps_the_group_s_results(clien
     page = Staff(client.app, "analyst").read("/studies/pilot/export")
     assert "paper Report Zip" in page and page.count("their rows are taken out") == 1
     assert len(rows(store, tables.analyses)) == 1
-    scrubbing.scrub(store)
+    scrubbing.scrub(store, at_once=True)
     on_disk = b"".join(file.read_bytes() for file in store.settings.data.glob("gesilab.db*"))
     assert not any(each.encode(code) in on_disk for each in pseudonyms for code in ("ascii", "utf-32-le"))
 
@@ -165,6 +166,33 @@ def test_a_freeze_holds_what_had_been_done_when_it_was_asked_for(client, store, 
     run_jobs(store)
     assert {name: exported(store, study, name, frozen="first") for name in then} == then
     assert freezing.find(store, study, "first").n_listeners == 1
+
+
+def test_a_freeze_holds_the_exclusions_settings_and_spellings_of_when_it_was_asked_for(client, store, study):
+    first, second, third = (finisher(client, store).run.listener.pseudonym for _ in range(3))
+    run_jobs(store)
+
+    def ask_for(name):
+        freezing.request(store, study, name, "real")
+        now = studies.by_id(store, study.id)
+        return {each: exported(store, now, each) for each in ("listeners", "trials", "predictions")}
+
+    then = {"everyone": ask_for("everyone")}
+    roster.judge(store, study, first, True, "")
+    roster.judge(store, study, third, False, "")
+    then["without-one"] = ask_for("without-one")
+    roster.judge(store, study, first, None, "")
+    roster.judge(store, study, second, True, "")
+    for word in study.test_words:
+        spellings.accept(store, study, word, "zzz")
+    with_analysis(store, studies.by_id(store, study.id), rho_at_15_pips=0.4)
+    run_jobs(store)
+    for name, tables_then in then.items():
+        assert {each: exported(store, study, each, frozen=name) for each in tables_then} == tables_then
+    assert [(each.n_listeners, each.basis) for each in freezing.listed(store, study)] == [
+        (2, None),
+        (3, None),
+    ]
 
 
 def test_a_listener_who_is_erased_during_a_job_is_not_stored_by_it(client, store, study, monkeypatch):

@@ -105,9 +105,12 @@ listeners = Table(
 )
 
 
-def is_excluded(by_rule: ColumnElement[bool] | bool = listeners.c.excluded_by_rule) -> ColumnElement[bool]:
+def is_excluded(
+    by_rule: ColumnElement[bool] | bool = listeners.c.excluded_by_rule,
+    by_choice: ColumnElement[Any] = listeners.c.excluded,
+) -> ColumnElement[bool]:
     """The rule of exclusion: the experimenter's choice if they made one, or else the flags' verdict."""
-    return func.coalesce(listeners.c.excluded, by_rule)
+    return func.coalesce(by_choice, by_rule)
 
 
 declined_forms = Table(  # so that a consent form that is declined twice is counted once
@@ -225,6 +228,9 @@ frozen_analyses = Table(
     _required("state", Text),  # see `services.results.freezing`
     _required("changed_at", Double),
     _required("n_listeners", Integer, default=0),  # those included
+    Column(
+        "basis", JSON(none_as_null=True)
+    ),  # until it is stored: the study as it was when this was asked for
     UniqueConstraint("study_id", "name"),
     sqlite_autoincrement=True,
 )

@@ -8,11 +8,12 @@ listeners is erased it is `redacting` until a worker has taken their rows out, a
 import time
 from collections.abc import Sequence
 
-from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import delete, insert, select, update
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from sqlalchemy import Connection, delete, insert, select, update
 
 from gesilab.design.section import Name
-from gesilab.design.study import Study
+from gesilab.design.settings import StudySettings
+from gesilab.design.study import Materials, Study
 from gesilab.errors import Conflict, NotFound, NotYet, Refusal
 from gesilab.services import scrubbing, studies
 from gesilab.services.export.table import Export
@@ -23,16 +24,25 @@ from gesilab.store.store import Store
 from gesilab.store.tables import Record, frozen_analyses, frozen_listeners, frozen_parts, listeners
 
 ERASED = "An earlier release of gesilab deleted it when one of its listeners was erased."
+_PART_BYTES = 1 << 20  # each in a transaction of its own, which listeners' answers hardly wait for
+
+
+class _Basis(BaseModel):
+    """What an experimenter could change between asking for a freeze and a worker's getting to it."""
+
+    settings: StudySettings
+    materials: Materials  # which hold the accepted spellings
+    choices: dict[int, bool]  # by listener's id, whether the experimenter has excluded them
 
 
 def request(store: Store, study: Study, name: str, cohort: str) -> None:
-    """Have a worker freeze the analysis of those who have finished by now."""
+    """Have a worker freeze the analysis as it is now."""
     if not _is_name(name):
         raise Refusal("A name is up to 40 small letters, digits, - and _, and starts with a letter or digit.")
     if backlog.count_pending(store, study, queue.MEASURING):
         raise Conflict("Sounds are still being measured. Freeze the analysis when that is done.", "measuring")
     with store.database.writing() as connection:
-        studies.for_update(connection, study.id)
+        study = studies.for_update(connection, study.id)
         finisher = (
             select(listeners.c.id).where(cohorts.of_cohort(study, cohort)).filter_by(outcome="completed")
         )
@@ -41,7 +51,8 @@ def request(store: Store, study: Study, name: str, cohort: str) -> None:
         if connection.execute(select(frozen_analyses.c.id).filter_by(study_id=study.id, name=name)).first():
             raise Conflict(f"An analysis named {name!r} has been frozen already.", "name_taken")
         row = {"study_id": study.id, "name": name, "cohort": cohort, "changed_at": time.time()}
-        connection.execute(insert(frozen_analyses).values(state="freezing", **row))
+        basis = _basis(connection, study, cohort).model_dump(mode="json")
+        connection.execute(insert(frozen_analyses).values(state="freezing", basis=basis, **row))
         queue.request(connection, study.id, queue.Kind.freeze, [name])
 
 
@@ -67,6 +78,20 @@ def zip_file(store: Store, study: Study, name: str) -> bytes:
     return _contents(store, analysis.id)[0]
 
 
+def _basis(connection: Connection, study: Study, cohort: str) -> _Basis:
+    judged = select(listeners.c.id, listeners.c.excluded).where(listeners.c.excluded.is_not(None))
+    choices = dict(connection.execute(judged.where(cohorts.of_cohort(study, cohort))).all())
+    return _Basis(settings=study.settings, materials=study.materials, choices=choices)
+
+
+def _as_requested(store: Store, study: Study, analysis: Record) -> Snapshot:
+    if analysis.basis is None:  # release 0.1.0 asked for it
+        return Snapshot(store, study, analysis.cohort, analysis.changed_at)
+    basis = _Basis.model_validate(analysis.basis)
+    study = Study(study.id, basis.settings, basis.materials)
+    return Snapshot(store, study, analysis.cohort, analysis.changed_at, basis.choices)
+
+
 def _contents(store: Store, frozen_id: int) -> tuple[bytes, list[int]]:
     """The zip file and its listeners' ids. Whoever is erased is left out, even if no worker has run since."""
     parts = select(frozen_parts.c.data).filter_by(frozen_id=frozen_id).order_by(frozen_parts.c.part)
@@ -75,15 +100,13 @@ def _contents(store: Store, frozen_id: int) -> tuple[bytes, list[int]]:
     )
     with store.database.snapshot() as connection:
         state = connection.execute(select(frozen_analyses.c.state).filter_by(id=frozen_id)).scalar()
-        data, pseudonyms = (
-            b"".join(connection.execute(parts).scalars()),
-            dict(connection.execute(members).all()),
-        )
+        data = b"".join(connection.execute(parts).scalars())
+        pseudonyms = dict(connection.execute(members).all())
     if state is None:
         raise NotFound("The study has been erased.", "no_study")
-    return redaction.keeping_only(data, pseudonyms.values()) if state == "redacting" else data, list(
-        pseudonyms
-    )
+    if state == "redacting":
+        data = redaction.keeping_only(data, pseudonyms.values())
+    return data, list(pseudonyms)
 
 
 def _is_name(name: str) -> bool:
@@ -91,9 +114,6 @@ def _is_name(name: str) -> bool:
         return bool(TypeAdapter(Name).validate_python(name))
     except ValidationError:
         return False
-
-
-_PART_BYTES = 1 << 20  # each in a transaction of its own, which listeners' answers hardly wait for
 
 
 def freeze(store: Store, study: Study, name: str) -> None:
@@ -123,7 +143,7 @@ def _store(store: Store, study: Study, analysis: Record) -> None:
     from gesilab.services.export import bundle  # here, so that a worker starts without Matplotlib
 
     name, this = analysis.name, {"frozen_id": analysis.id}
-    snapshot = Snapshot(store, study, analysis.cohort, as_of=analysis.changed_at)
+    snapshot = _as_requested(store, study, analysis)
     data = b"".join(bundle.zip_file(Export(snapshot), frozen_as=name))
     listener_ids = [listener.id for listener in snapshot.listeners]
     n_included = sum(finisher.included for finisher in snapshot.finishers.values())
@@ -144,5 +164,5 @@ def _store(store: Store, study: Study, analysis: Record) -> None:
                 insert(frozen_parts).values(**this, part=start, data=data[start : start + _PART_BYTES])
             )
             if start == starts[-1]:
-                done = {"state": "frozen", "n_listeners": n_included}
+                done = {"state": "frozen", "n_listeners": n_included, "basis": None}
                 connection.execute(update(frozen_analyses).filter_by(id=analysis.id).values(done))

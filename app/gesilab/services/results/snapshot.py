@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -22,11 +23,18 @@ from gesilab.services.results import borrowing, cohorts, scoring, stored_results
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, is_excluded, listener_results, listeners, responses, sittings
 
-# The stored verdict of the study's rules may be out of date, so the database answers for both verdicts.
-_EXCLUSION = (
-    is_excluded(by_rule=True).label("excluded_if_flagged"),
-    is_excluded(by_rule=False).label("excluded_if_not"),
-)
+
+def _exclusion(choices: Mapping[int, bool] | None) -> dict[str, ColumnElement[Any]]:
+    """The stored verdict of the study's rules may be out of date, so this answers for both verdicts."""
+    choice: ColumnElement[Any] = listeners.c.excluded
+    if choices is not None:
+        excluded = [listener_id for listener_id, is_out in choices.items() if is_out]
+        choice = case((listeners.c.id.in_(choices), listeners.c.id.in_(excluded)))
+    return {
+        "excluded": choice,
+        "excluded_if_flagged": is_excluded(True, choice),
+        "excluded_if_not": is_excluded(False, choice),
+    }
 
 
 def _progress_at(moment: float) -> dict[str, ColumnElement[Any]]:
@@ -38,7 +46,7 @@ def _progress_at(moment: float) -> dict[str, ColumnElement[Any]]:
         "sitting": begun.where(sittings.c.started_at <= moment).scalar_subquery(),
     }
     return {
-        name: case((listeners.c.finished_at <= moment, listeners.c[name]), else_=then).label(name)
+        name: case((listeners.c.finished_at <= moment, listeners.c[name]), else_=then)
         for name, then in if_unfinished.items()
     }
 
@@ -46,16 +54,25 @@ def _progress_at(moment: float) -> dict[str, ColumnElement[Any]]:
 class Snapshot:
     """Listeners whom the workers have not scored yet are scored here, so nothing in it is out of date."""
 
-    def __init__(self, store: Store, study: Study, cohort: str, as_of: float | None = None) -> None:
-        """With `as_of`, what listeners have done since that time is left out."""
+    def __init__(
+        self,
+        store: Store,
+        study: Study,
+        cohort: str,
+        as_of: float | None = None,
+        choices: Mapping[int, bool] | None = None,
+    ) -> None:
+        """With `as_of`, what listeners have done since that time is left out.
+
+        `choices` replace the experimenter's present ones: by listener's id, whether to exclude them.
+        """
         self.store, self.study, self.cohort, self.taken_at = store, study, cohort, as_of or time.time()
         self.until = as_of or math.inf
         self.rules = listener_rules(study)
-        earlier = _progress_at(as_of) if as_of else {}
-        columns = [
-            earlier.get(each.name, each) for each in listeners.c if each is not listeners.c.consent_text
-        ]
-        query = select(*columns, *_EXCLUSION, listener_results.c.summary, listener_results.c.trials)
+        stored = {each.name: each for each in listeners.c if each is not listeners.c.consent_text}
+        named = stored | (_progress_at(as_of) if as_of else {}) | _exclusion(choices)
+        columns = [each.label(name) for name, each in named.items()]
+        query = select(*columns, listener_results.c.summary, listener_results.c.trials)
         query = query.outerjoin(listener_results, stored_results.up_to_date(study))
         query = query.where(cohorts.of_cohort(study, cohort)).order_by(listeners.c.id)
         query = query.where(listeners.c.consented_at <= self.until)
