@@ -66,7 +66,7 @@ def test_an_erased_listener_leaves_no_byte_behind(store, study, staff, leave_tra
     assert not rows(store, tables.jobs, state="failed")
 
 
-@pytest.mark.parametrize("last", ["close", "erase", "quiet", "wait"])
+@pytest.mark.parametrize("last", ["close", "erase", "wait"])
 def test_no_stray_copy_is_left_where_the_database_moved_rows(empty_store, last, monkeypatch):
     """SQLite's secure_delete alone leaves some of these answers in the unused parts of its pages."""
     store, study, choose = empty_store, add_study(empty_store), random.Random(0).choice
@@ -91,13 +91,11 @@ def test_no_stray_copy_is_left_where_the_database_moved_rows(empty_store, last, 
     elif last == "erase":
         erasure.erase_listener(store, study, everyone[30].pseudonym)
     else:
+        for each in everyone[30:]:
+            pass_minutes(store, each.token, 60)
         scrubbing.scrub(store)
-        assert rows(store, tables.unfinished_erasures), "others are listening, and must not be held up"
-        if last == "quiet":
-            for each in everyone[30:]:
-                pass_minutes(store, each.token, 1)
-        else:
-            monkeypatch.setattr(scrubbing, "LONGEST_WAIT_S", 0)
+        assert rows(store, tables.unfinished_erasures), "a stranger must not cause a rewrite at will"
+        monkeypatch.setattr(scrubbing, "WAIT_S", 0)
         scrubbing.scrub(store)
     assert not found(store, {f"qq{each.id}qq" for each in everyone[:30]})
 
@@ -113,6 +111,7 @@ def test_a_worker_finishes_the_erasures_that_a_backup_held_up(store, study, arri
     monkeypatch.setattr(backups, "_copy_rows", copy_then_erase)
     backups.back_up(store, tmp_path / "backup.zip")
     assert rows(store, tables.unfinished_erasures) and files(store) != (set(), set())
+    monkeypatch.setattr(scrubbing, "WAIT_S", 0)
     worker._Worker(store).tidy_if_due()
     assert not found(store, {"qerasedq"}) and not rows(store, tables.unfinished_erasures)
     assert files(store) == (set(), set())

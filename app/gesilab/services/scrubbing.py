@@ -1,7 +1,8 @@
 """Removing the bytes that erased rows leave behind in SQLite's files.
 
 That takes a rewrite of the database, during which listeners' answers wait. Anyone can enter a study and
-withdraw, so a withdrawal only asks for one. A worker does it when nobody is listening, or within minutes.
+withdraw, so a withdrawal only asks for one. A worker does it `WAIT_S` later, for all who have withdrawn by
+then. However often a stranger withdraws, that is the most that they can bring about.
 """
 
 import time
@@ -9,10 +10,9 @@ import time
 from sqlalchemy import Connection, delete, func, insert, select
 
 from gesilab.store.store import Store
-from gesilab.store.tables import listeners, unfinished_erasures
+from gesilab.store.tables import unfinished_erasures
 
-LONGEST_WAIT_S = 5 * 60
-_QUIET_S = 30
+WAIT_S = 5 * 60
 
 
 def request(connection: Connection) -> None:
@@ -25,17 +25,10 @@ def scrub(store: Store, at_once: bool = False) -> None:
     requests = select(func.max(unfinished_erasures.c.id), func.min(unfinished_erasures.c.erased_at))
     with store.database.reading() as connection:
         last, oldest_at = connection.execute(requests).one()
-        if last is None:
-            return
-        is_time = at_once or oldest_at < time.time() - LONGEST_WAIT_S or _is_quiet(connection)
+    if last is None:
+        return
+    is_time = at_once or oldest_at < time.time() - WAIT_S
     with store.files_lock.alone_if_free() as is_free:  # not during a backup, and one process at a time
         if is_free and store.database.empty_log() and is_time and store.database.rewrite():
             with store.database.writing() as connection:
                 connection.execute(delete(unfinished_erasures).where(unfinished_erasures.c.id <= last))
-
-
-def _is_quiet(connection: Connection) -> bool:
-    active = select(listeners.c.id).filter_by(cohort="real", outcome=None)
-    return not connection.execute(
-        active.where(listeners.c.active_at > time.time() - _QUIET_S).limit(1)
-    ).first()
