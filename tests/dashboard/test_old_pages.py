@@ -1,6 +1,6 @@
 """A page that was opened before someone else's change does not undo it. See also the Settings tab's tests."""
 
-from gesilab.services import accounts, studies
+from gesilab.services import accounts, erasure, studies
 from gesilab.store import tables
 from tests.support.forms import form_of
 from tests.support.staff import Staff, text_of
@@ -35,6 +35,21 @@ def test_two_notes_clash_and_both_are_shown(store, study, staff, arrive):
     overrule(staff, refused)
     [listener] = rows(store, tables.listeners)
     assert (listener.excluded, listener.note) == (True, 'She wrote:\n"<x-note>"')
+
+
+def test_an_old_page_erases_neither_a_new_study_of_that_name_nor_later_listeners(empty_store, staff, arrive):
+    store, confirmed = empty_store, {"confirm": "pilot"}
+    first = add_study(store)
+    of_the_first = form_of(staff.get(f"{HOME}/erase"), "Erase this study")
+    erasure.erase_study(store, first)
+    study = add_study(store)
+    assert of_the_first.send(staff.client, confirmed).status_code == 409
+    while_empty = form_of(staff.get(f"{HOME}/erase"), "Erase this study")
+    arrive(study, "alice")
+    assert "Nothing was erased" in text_of(while_empty.send(staff.client, confirmed))
+    assert len(rows(store, tables.listeners)) == 1
+    form_of(staff.get(f"{HOME}/erase"), "Erase this study").send(staff.client, confirmed)
+    assert not studies.names(store)
 
 
 def test_an_old_pause_button_neither_opens_a_study_nor_undoes_its_closing(store, study, staff):

@@ -10,6 +10,9 @@ from gesilab.services.authoring import creation
 from gesilab.services.jobs import backlog, runners
 from gesilab.services.monitoring import roster
 from gesilab.services.results import stored_results
+from gesilab.services.results.snapshot import Snapshot
+from gesilab.services.simulation import pilot
+from gesilab.services.simulation.listener_model import Population
 from gesilab.store import tables
 from tests.results.support import EVERY_CONDITION, add_people, exported, finisher, table, with_analysis
 from tests.support.needs import missing
@@ -86,6 +89,25 @@ def test_a_borrowed_sigmoid_is_kept_when_its_study_is_erased(client, store):
     own = study.settings.analysis.model_copy(update={"sigmoid_from": None})
     creation.revise(store, study, study.settings.model_copy(update={"analysis": own}), {})
     assert not rows(store, tables.kept_sigmoids)
+
+
+def test_keeping_an_erased_pilot_s_sigmoid_does_not_cut_a_study_off_from_the_real_one(client, store):
+    small = {"design": {"snrs_db": [-3, 9], "words_per_cell": 1, "block_size": 2, "practice_words": 0}}
+    small["conditions"] = [{"name": "unprocessed"}]
+    trial = add_study(store, "lender", analysis={"metrics": []}, **small)
+    study = add_study(store, analysis={"sigmoid_from": "lender", "metrics": []}, **small)
+    pilot.request(store, trial, 1, Population())
+    finisher(client, store)
+    run_jobs(store)
+    erasure.erase_study(store, trial)
+    lender = add_study(store, "lender", analysis={"metrics": []}, **small)
+    run_jobs(store)
+    alone = calibration(store, study)
+    finisher(client, store, "lender")
+    run_jobs(store)
+    as_exported = Snapshot(store, study, "real").analysed.findings.calibrations["gesi"]
+    assert alone != calibration(store, study) == as_exported
+    assert erasure.dependents(store, lender).borrowing_its_sigmoid == ["pilot"]
 
 
 def test_a_sigmoid_from_a_study_without_one_is_uncalibrated(client, store):

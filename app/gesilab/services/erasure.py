@@ -6,8 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection, delete, select, update
 
 from gesilab.analysis.findings import Sigmoids
+from gesilab.design.editing import merging
 from gesilab.design.study import Study
-from gesilab.errors import NotYet
+from gesilab.errors import Conflict, NotYet
 from gesilab.services import collector, scrubbing, studies
 from gesilab.services.monitoring import roster
 from gesilab.services.participation import gates, runs
@@ -52,11 +53,29 @@ def erase_listener(store: Store, study: Study, pseudonym: str) -> None:
 
 def dependents(store: Store, study: Study) -> Dependents:
     with store.database.reading() as connection:
-        everyone, borrowers = studies.every(connection), borrowing.borrowers(connection, study)
+        everyone = studies.every(connection)
+        borrowers = {
+            each for cohort in cohorts.COHORTS for each in borrowing.borrowers(connection, study, cohort)
+        }
     return Dependents(
         [each.name for each in everyone if each.id in borrowers],
         [each.name for each in everyone if study.name in each.settings.recruiter.not_from_studies],
     )
+
+
+def at_stake(store: Store, study: Study) -> dict[str, int]:
+    """What someone agrees to erase: this very study, not a later one of its name, and this many listeners."""
+    return {"study_id": study.id, "real_listeners": roster.cohort_sizes(store, study)["real"]}
+
+
+def require_as_seen(store: Store, study: Study, seen: str) -> None:
+    """Keep an old page from erasing more than it showed."""
+    if seen and merging.edited(seen, at_stake(store, study)):
+        raise Conflict(
+            "Nothing was erased. Since you opened the page, listeners have come or gone, or a new study has "
+            "taken this name. Go back to see what would be erased now.",
+            "changed",
+        )
 
 
 def erase_study(store: Store, study: Study, patience_s: float = _PATIENCE_S) -> None:

@@ -98,9 +98,12 @@ def ask_for_participants(request: Request, _: Experimenter, study: StudyDep) -> 
 
 @router.get("/erase")
 def ask_to_erase(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
-    sizes, dependents = roster.cohort_sizes(store, study), erasure.dependents(store, study)
     return page(
-        request, "dashboard/monitoring/erase_study.html", study=study, sizes=sizes, dependents=dependents
+        request,
+        "dashboard/monitoring/erase_study.html",
+        study=study,
+        at_stake=erasure.at_stake(store, study),
+        dependents=erasure.dependents(store, study),
     )
 
 
@@ -109,7 +112,9 @@ def erase(request: Request, _: Experimenter, store: StoreDep, study: str, form: 
     if form.get("confirm", "").strip() != study:
         raise Refusal(f"Nothing was erased. To erase the study, type its name, {study}.")
     try:
-        erasure.erase_study(store, named_study(request, store, study))
+        found = named_study(request, store, study)
+        erasure.require_as_seen(store, found, form.get("seen", ""))
+        erasure.erase_study(store, found)
     except NotFound:
         return done(request, "/", f"The study {study} had been erased already.")
     return done(request, "/", f"The study {study} is erased.")
