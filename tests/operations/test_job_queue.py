@@ -3,14 +3,17 @@
 import logging
 
 import pytest
-from sqlalchemy import make_url
+from sqlalchemy import make_url, update
 
+from gesilab.analysis import pipeline
 from gesilab.errors import Refusal
-from gesilab.services.jobs import queue
+from gesilab.services.jobs import queue, runners
 from gesilab.services.jobs.queue import Kind
+from gesilab.services.results import stored_results
 from gesilab.settings import Settings
 from gesilab.store import tables
 from gesilab.store.store import Store
+from tests.results.support import add_people, finisher
 from tests.support.server import Server, eventually
 from tests.support.studies import add_study, next_job, rows, run_jobs
 
@@ -90,3 +93,24 @@ def test_an_address_that_would_be_misread_is_refused_without_its_password(tmp_pa
     with pytest.raises(Refusal, match="write @ as %40") as refusal:
         Store.open(Settings(data=tmp_path, database_url=f"postgresql://me:{password}@127.0.0.1/gesilab"))
     assert "secret" not in str(refusal.value) and not refusal.value.__context__
+
+
+def test_a_worker_that_stalled_past_its_lease_does_not_store_its_older_analysis(
+    client, store, idle_study, monkeypatch
+):
+    finisher(client, store)
+    run_jobs(store)
+    request(store, idle_study, Kind.study_results, "real")
+    stalled, analyse = next_job(store, "stalled"), pipeline.analyse
+
+    def analyse_while_another_worker_takes_over(*arguments):
+        monkeypatch.setattr(pipeline, "analyse", analyse)
+        with store.database.writing() as connection:
+            connection.execute(update(tables.jobs).values(not_before=0))
+        add_people(store, idle_study, count=1)
+        return analyse(*arguments)
+
+    monkeypatch.setattr(pipeline, "analyse", analyse_while_another_worker_takes_over)
+    runners.run(store, stalled)
+    run_jobs(store)
+    assert stored_results.analysis(store, idle_study, "real").findings.n_finishers == 2

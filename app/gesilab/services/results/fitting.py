@@ -13,7 +13,11 @@ def update(store: Store, study: Study, cohort: str) -> None:
 
     Rescoring thousands of listeners would hold up more urgent jobs, so the job does one batch and asks to
     be run again. The run that scores the last batch goes on to fit.
+
+    If this worker stalls for longer than its lease, another takes the job over, and may store an analysis of
+    newer data first. This run then stores nothing, and asks to be run again.
     """
+    at_start = stored_results.analysis(store, study, cohort)
     if scoring.score_outdated(store, study, cohort):
         with store.database.writing() as connection:
             queue.request(connection, study.id, Kind.study_results, [cohort])
@@ -24,6 +28,9 @@ def update(store: Store, study: Study, cohort: str) -> None:
         if cohorts.any_erased(connection, study, snapshot.finishers):
             return  # the erasure has asked for this job again
         before = stored_results.read_analysis(connection, study, cohort)
+        if before and (not at_start or before.computed_at != at_start.computed_at):
+            queue.request(connection, study.id, Kind.study_results, [cohort])
+            return
         stored_results.save_analysis(connection, study, cohort, analysed, snapshot.taken_at)
         if not before or not analysed or before.findings.own_sigmoids != analysed.findings.own_sigmoids:
             borrowing.refit_borrowers(connection, study, cohort)
