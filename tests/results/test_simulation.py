@@ -155,3 +155,16 @@ def test_a_frozen_analysis_is_listed_with_its_own_cohort(client, store):
     for cohort in cohorts.COHORTS:
         text = staff.read("/studies/pilot/export", cohort=cohort)
         assert [each for each in cohorts.COHORTS if f"of-{each}" in text] == [cohort]
+
+
+def test_the_others_are_analysed_when_the_last_one_fails(store, study, monkeypatch):
+    def all_but_the_second(study, series, population, number):
+        if number == 2:
+            raise ValueError("A fault in the model")
+        return SimulatedListener(study, series, population, number)
+
+    run_jobs(store)
+    monkeypatch.setattr(pilot, "SimulatedListener", all_but_the_second)
+    pilot.request(store, study, 2, Population())
+    run_jobs(store)
+    assert stored_results.analysis(store, study, "simulated").findings.n_finishers == 1

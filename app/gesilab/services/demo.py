@@ -8,6 +8,7 @@ from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
 from gesilab.services import accounts, studies
 from gesilab.services.authoring import creation
+from gesilab.services.authoring.inputs.words import bundled_languages
 from gesilab.services.simulation import pilot
 from gesilab.services.simulation.listener_model import Population
 from gesilab.store.store import Store
@@ -19,7 +20,7 @@ SIMULATED_LISTENERS = 20  # so that its dashboard is not empty
 def ensure_study(store: Store, language: str) -> Study:
     """The first demo in a data folder is named `demo`; one in a second language is `demo-LANGUAGE`."""
     folder = bundled("stimuli") / language
-    languages = sorted(path.parent.name for path in bundled("stimuli").glob("*/words.csv"))
+    languages = bundled_languages()
     if language not in languages:
         raise Refusal(f"The demo's language must be one of {', '.join(languages)}, not {language!r}.")
     existing, name = studies.names(store), "demo"

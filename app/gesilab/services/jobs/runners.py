@@ -63,12 +63,10 @@ def run(store: Store, job: Record) -> None:
         kind, study = Kind[job.kind], studies.by_id(store, job.study_id)
         try:
             _RUNNERS[kind](store, study, job.subject)
-        finally:  # also after a failure, which leaves the jobs before it to be used
+        finally:  # also after a failure, so that the work of the jobs before this one is still analysed
             if kind in (*queue.RENDERING, *queue.MEASURING):
                 collector.release_if_outdated(store, study)
-            if kind in queue.MEASURING:
-                with store.database.writing() as connection:
-                    scheduling.refit_after_last(connection, study, kind)
+            scheduling.refit_after_last(store, study, kind)
     except Exception as error:
         log.exception("Job %s (%s) failed on attempt %s", job.id, job.kind, job.attempts)
         queue.fail(store, job, error)

@@ -1,6 +1,5 @@
 """Which jobs each kind of change calls for."""
 
-from collections.abc import Collection
 from contextlib import suppress
 
 from sqlalchemy import Connection, select
@@ -16,10 +15,7 @@ from gesilab.services.results import stored_results
 from gesilab.services.results.cohorts import COHORTS, of_cohort
 from gesilab.store import tables
 from gesilab.store.store import Store
-from gesilab.store.tables import (
-    listeners,
-    responses,
-)
+from gesilab.store.tables import listeners, responses
 
 
 def rebuild_absent_results(store: Store) -> None:
@@ -56,13 +52,15 @@ def level_given(connection: Connection, study: Study, calibrated_db_spl: float) 
         _request_measures(connection, study, level)
 
 
-def refit_after_last(
-    connection: Connection, study: Study, kind: Kind, cohorts: Collection[str] = COHORTS
-) -> None:
-    """Refit once, after the last queued job of this kind, and not after each of them."""
+def refit_after_last(store: Store, study: Study, kind: Kind) -> None:
+    """After a job that measures or simulates: refit once, when no other job of its kind is waiting."""
+    if kind not in (*queue.MEASURING, Kind.simulated_listener):
+        return
+    cohorts = COHORTS if kind in queue.MEASURING else ["simulated"]
     waiting = select(tables.jobs.c.id).where(jobs_of(study, [kind]), tables.jobs.c.holder.is_(None))
-    if not connection.execute(waiting.limit(1)).first():
-        queue.request(connection, study.id, Kind.study_results, cohorts)
+    with store.database.writing() as connection:
+        if not connection.execute(waiting.limit(1)).first():
+            queue.request(connection, study.id, Kind.study_results, cohorts)
 
 
 def _request_measures(connection: Connection, study: Study, level_db_spl: int) -> None:

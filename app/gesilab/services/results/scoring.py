@@ -8,7 +8,7 @@ from gesilab.analysis.quality.sittings import Response
 from gesilab.analysis.summary import summarise
 from gesilab.design.analysis_plan import listener_rules
 from gesilab.design.study import Study
-from gesilab.services.jobs import queue, scheduling
+from gesilab.services.jobs import queue
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.results import cohorts, stored_results
 from gesilab.store.store import Store
@@ -29,13 +29,14 @@ def responses_of(connection: Connection, listener_id: int) -> list[Response]:
 
 
 def score_finisher(store: Store, study: Study, subject: str) -> None:
-    """Score the listener whose id is `subject`, and ask for their cohort to be fitted again."""
+    """Score the listener whose id is `subject`, and ask for the real listeners to be fitted again.
+
+    Simulated listeners are fitted only once, after the last of their own jobs (see `jobs.runners`).
+    """
     _score(store, study, [int(subject)])
     with store.database.writing() as connection:
         cohort = connection.execute(select(listeners.c.cohort).filter_by(id=int(subject))).scalar()
-        if cohort == "simulated":
-            scheduling.refit_after_last(connection, study, Kind.simulated_listener, [cohort])
-        elif cohort:
+        if cohort == "real":
             queue.request(connection, study.id, Kind.study_results, [cohort])
 
 
