@@ -16,7 +16,8 @@ from gesilab.analysis.prediction.rho_fit import FittedLine
 
 # Predictions by GESI besides the main one, which is "gesi".
 ONE_RHO, ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO = "gesi_one_rho", "gesi_all", "gesi_all_one_rho"
-_MOST_CONDITIONS_IN_PAIRS = 4  # more than this are each set against the first
+# With more conditions than this, each is compared only with the first.
+_MOST_CONDITIONS_IN_PAIRS = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class PipTrend:
     slope_db_per_pip: float
     intercept_db: float
     n_listeners: int
-    n_censored: int  # listeners whose average holds a bound
+    n_censored: int  # listeners with at least one SRT outside the tested range
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,11 @@ class View:
 
 @dataclass(frozen=True)
 class Sigmoids:
-    """What one study lends to another. They outlast an erased lender, so a new field needs a default."""
+    """The sigmoids that one study lends to another.
+
+    A borrower stores a copy when the lender is erased. That copy cannot be computed again, so any new field
+    needs a default.
+    """
 
     measures: dict[str, str]  # as in `Findings`
     calibrations: dict[str, Calibration]  # by prediction

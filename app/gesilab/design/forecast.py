@@ -11,7 +11,7 @@ from gesilab.design.study import Study
 
 SIMULATED_LISTENERS = 300
 _SPREADS_DB = (2, 8)
-_FLAC_BYTES_PER_S = 70_000  # over the paper's four conditions
+_FLAC_BYTES_PER_S = 70_000  # the mean over the paper's four conditions
 _MEASURE_BYTES = 9_000
 _COMMON_BYTES = 24_000_000  # tone pips and the headphone check
 
@@ -53,7 +53,7 @@ def srt_error_db(snrs_db: tuple[float, ...], words_per_cell: int) -> float:
 
 _READING_S = 180  # consent, questions, volume and instructions
 _HEADPHONE_CHECK_S = 75
-_PIPS_S = 11 * 13  # nine sequences and the closing two
+_PIPS_S = 11 * 13  # nine opening and two closing sequences, at 13 s each
 _PRACTICE_WORD_S = 7
 _BLOCK_S = 10
 _WORD_S = 5

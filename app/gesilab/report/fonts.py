@@ -9,7 +9,8 @@ from matplotlib.ft2font import FT2Font
 _OWN_FAMILY = "DejaVu Sans"
 _BOLD = 700
 _JAPANESE = "あアー語髪"
-_UNASSIGNED = 0x378  # a font that has even this has only placeholders
+# No character has this number, so a font that claims it draws only placeholder boxes.
+_UNASSIGNED = 0x378
 # Chinese fonts have these characters too, but draw some differently, so Japanese families come first.
 _PREFERRED = ("IPAexGothic", "Noto Sans CJK JP", "Noto Sans JP", "Hiragino Sans", "Yu Gothic", "Meiryo")
 

@@ -1,4 +1,4 @@
-"""What an experimenter should know about a study's levels. A study like the paper's has nothing to say."""
+"""Notes for the experimenter on how a study's levels differ from the paper's. There may be none."""
 
 from typing import NamedTuple
 

@@ -27,7 +27,7 @@ LETTERS = frozenset([*_VOWEL, "ん", "っ", _LONG])
 
 def to_hiragana(text: str) -> str:
     """Write kana of either script and width as hiragana, with を, ぢ, づ as お, じ, ず and no spaces."""
-    # Spaces go between the two passes, because the first parts a free-standing ゛ from its kana with one.
+    # Normalising puts a space before a free-standing ゛. So spaces are removed, and it is normalised again.
     joined = "".join(unicodedata.normalize("NFKC", text).split())
     return unicodedata.normalize("NFC", joined).translate(_SAME_SOUND)
 

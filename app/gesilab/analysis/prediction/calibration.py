@@ -22,7 +22,8 @@ class Calibration:
     """A sigmoid and where it came from.
 
     Attributes:
-        weights: Each a, then b. None if uncalibrated and there are no placeholders, as only GESI has them.
+        weights: One slope a for each feature, and then the offset b. An uncalibrated sigmoid has placeholders
+            here if the metric is GESI, and otherwise None.
         reason: Why it is uncalibrated.
         lowest, highest: The range of each feature that it was fitted on.
         lender: The study that it is borrowed from.

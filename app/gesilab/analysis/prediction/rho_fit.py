@@ -13,7 +13,8 @@ from gesilab.analysis.prediction.evaluation import rms
 from gesilab.analysis.prediction.rho import Floats, RhoLine, d_at
 
 FOLDS = 5
-_BOUNDS = ([0, -0.1, -np.inf, -np.inf], [1, 0.1, np.inf, np.inf])  # the settings' ranges, then a and b
+# The lower and upper bounds of the line's two settings, and of the sigmoid's a and b.
+_BOUNDS = ([0, -0.1, -np.inf, -np.inf], [1, 0.1, np.inf, np.inf])
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,8 @@ _DIRECTIONS_APART = 2
 _DRIFT_PIPS = 2
 _FAST_S = 0.5  # after the word begins
 _MANY_SHARE = 0.1
-_FEW_WORDS = 5  # one reload fetches this many again
+# A flag needs more words than this, because a single reload of the page downloads this many again.
+_FEW_WORDS = 5
 
 
 class Flag(NamedTuple):
@@ -55,7 +56,7 @@ def practice_flags(right: Sequence[bool]) -> Iterator[Flag]:
 
 
 def word_flags(words: Sequence[Response], language: str, noise_before_s: float) -> Iterator[Flag]:
-    """Flags on the test words. One is raised if it applies to over a tenth of them, and to over five."""
+    """Flags on the test words. Each needs more than a tenth of the words, and more than five words."""
     fast_ms = 1000 * (noise_before_s + _FAST_S)
     counts: dict[FlagName, tuple[int, str]] = {
         "repeated_answers": (

@@ -69,7 +69,7 @@ class ReferenceFile:
         return row
 
     def _ears(self, rate: int) -> list[_Ear | None]:
-        """The louder channel is at the stated level. A channel that lies below 0 dB SPL is None."""
+        """The reference's channels, with the louder at the stated level. One below 0 dB SPL is None."""
         if rate not in self._ears_by_rate:
             channels = resample(self._samples, self._rate, rate).T
             with naming(self._path):

@@ -17,7 +17,10 @@ Summary = dict[str, list[SystemMean]]  # by metric
 
 
 def summarise(pairs: Sequence[Pair], rows: Sequence[Row], columns: Sequence[str]) -> Summary:
-    """An item is a reference. If all tests have the same reference, it is a test's name instead."""
+    """Compare the systems, pairing their scores by reference file.
+
+    If all the tests have the same reference, the scores are paired by the tests' names instead.
+    """
     several_references = len({pair.reference for pair in pairs if not pair.refusal}) > 1
     several_tests = len(pairs) > len({pair.system for pair in pairs})
     summary = {}

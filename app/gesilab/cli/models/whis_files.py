@@ -53,6 +53,9 @@ def conversions(source: Path, target: Path, plot: Path | None) -> list[Conversio
 
 
 def _identity(path: Path) -> tuple[int, int] | Path:
-    """What all names of one file share. Some drives on Windows give every file the number 0."""
+    """A value that is the same for every link to one file.
+
+    The inode number is not always enough, as some drives on Windows give every file the number 0.
+    """
     status = path.stat()
     return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()

@@ -29,7 +29,10 @@ class Mentions:
 
 
 def words(text: str) -> tuple[str, ...]:
-    """Without case, width or punctuation. In scripts that use no spaces, each letter is a word."""
+    """Split text into words, ignoring case, width and punctuation.
+
+    In scripts that are written without spaces, each letter counts as a word.
+    """
     stripped = (each.strip(_JOINERS) for each in "".join(map(_spaced, fold_id(text))).split())
     return tuple(filter(None, stripped))
 

@@ -12,7 +12,7 @@ from gesilab.errors import Forbidden, Refusal
 
 Outcome = Literal["completed", "screened_out", "no_consent"]
 
-# What the recruiter is to be given after the study's link.
+# What to add to the study's link, so that the recruiter fills in each listener's ID.
 LINK_QUERY = {
     "prolific": "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
     "sona": "?survey_code=%SURVEY_CODE%",
@@ -22,7 +22,8 @@ _PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
 _PLACEHOLDER = re.compile(r"[{%]|PROLIFIC_PID|SURVEY_CODE")
 _PLAIN_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _LONGEST_ID = 64
-_NAME_PUNCTUATION = " _-.@+'・\u200c\u200d"  # the last two shape letters in Persian and in India's scripts
+# The last two are invisible joiners, which Persian and the Indic scripts need within words.
+_NAME_PUNCTUATION = " _-.@+'・\u200c\u200d"
 
 
 class Arrival(NamedTuple):
@@ -39,7 +40,7 @@ class WayBack(NamedTuple):
 
 
 def fold_id(recruiter_id: str) -> str:
-    """IDs are the same whatever their case, width and outer spaces, and whichever apostrophe is typed."""
+    """The form in which IDs are compared. It ignores case, width, outer spaces and the kind of apostrophe."""
     return unicodedata.normalize("NFKC", recruiter_id).strip().casefold().replace("’", "'")
 
 
@@ -72,7 +73,7 @@ def laboratory_query(secret: str, participant: str) -> dict[str, str]:
 def way_back(
     recruiter: Recruiter, outcome: Outcome, recruiter_id: str = "", personal_code: str | None = None
 ) -> WayBack:
-    """For a listener who came from the recruiter, and not by a laboratory link."""
+    """The code and link for a listener with this outcome. It does not apply to laboratory listeners."""
     code, url = {
         "completed": (recruiter.completed_code, recruiter.completed_url),
         "screened_out": (recruiter.screened_out_code, recruiter.screened_out_url),
@@ -93,7 +94,7 @@ def way_back(
 
 
 def impossible_ids(recruiter: Recruiter, ids: Iterable[str]) -> list[str]:
-    """Those that none of this recruiter's listeners could have, and that so would match nobody."""
+    """The IDs that this recruiter could never give to a listener, and which would therefore match nobody."""
     is_valid = _id_rule(recruiter)
     return [each for each in ids if not is_valid(fold_id(each))]
 
@@ -103,7 +104,7 @@ def _id_rule(recruiter: Recruiter) -> Callable[[str], object]:
 
 
 def _is_user_name(name: str) -> bool:
-    """Many scripts write their vowels as marks, which are not letters to Unicode."""
+    """Whether the name can be an ID. Combining marks are allowed, as many scripts write vowels with them."""
     categories = {unicodedata.category(each)[0] for each in name if each not in _NAME_PUNCTUATION}
     return 0 < len(name) <= _LONGEST_ID and categories <= {"L", "M", "N"}
 

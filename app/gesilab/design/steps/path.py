@@ -37,7 +37,7 @@ _OPENERS = ("practice_intro", "block", "closing_intro")
 class Step(NamedTuple):
     kind: Kind
     sound: Recipe | None = None
-    number: int = 1  # its place among `of` steps of its kind
+    number: int = 1  # as in "word 3 of 20", where `of` is the 20
     of: int = 1
     part: int = 1  # the headphone attempt, or the block
     trial: Trial | None = None

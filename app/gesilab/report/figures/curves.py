@@ -58,9 +58,8 @@ def _plot(
     rows: list[tuple[object, ...]] = []
     for index, (condition, fit) in enumerate(zip(cells.conditions.tolist(), fits, strict=True)):
         observed_pct = cells.pooled_pct[index]
-        aside_db = (
-            (index - (len(fits) - 1) / 2) * step_db * (len(cells) == 1)
-        )  # one listener's points coincide
+        # A single listener's points often coincide, so each condition's are shifted sideways.
+        aside_db = (index - (len(fits) - 1) / 2) * step_db * (len(cells) == 1)
         plot(axes, fine_db, 100 * fit.curve(fine_db), look[condition], marker="")
         plot(
             axes, cells.snrs_db + aside_db, observed_pct, look[condition], linestyle="", mec="white", mew=0.5

@@ -41,15 +41,16 @@ STYLE: Any = {
     "legend.columnspacing": 1.2,
     "lines.linewidth": 1.5,
     "lines.markersize": 5.5,
-    "pdf.fonttype": 42,  # journals refuse the default
+    "pdf.fonttype": 42,  # TrueType, as journals refuse the default Type 3 fonts
     "svg.hashsalt": "gesilab",
 }
 
-_COLOURS = ("#1b2a30", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+_COLOURS = ("#1b2a30", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "os^Dv<>pPX*h"
 _DASHES = ("-", "--", "-.", ":")
 _BESIDE_PANEL_IN = 0.65  # the inches that a panel's y axis takes
-_MOST_VECTOR_POINTS = 5000  # a cloud of more is drawn as a picture, which keeps the file small
+_MOST_VECTOR_POINTS = 5000  # more points than this are drawn as a bitmap, to keep the file small
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Panel:
 
     @property
     def source(self) -> tuple[str, str, str]:
-        """The first cells of each row of a figure's data."""
+        """The study, cohort and setting, which begin each row of the figure's CSV file."""
         return self.study, self.cohort, self.setting
 
 
@@ -114,14 +115,14 @@ def new_figure(n_panels: int = 1, wide: bool = False, share_x: bool = True) -> t
 
 
 def same_x_range(all_axes: Sequence[Axes]) -> None:
-    """For panels that have ticks of their own, such as each study's SNRs."""
+    """Give panels the same range of x, while each keeps its own ticks, such as its study's SNRs."""
     ends = [end for axes in all_axes for end in axes.get_xlim()]
     for axes in all_axes:
         axes.set_xlim(min(ends), max(ends))
 
 
 def set_title(axes: Axes, title: str) -> None:
-    """In lines that fit the panel, however long the names in it are."""
+    """Set the title, wrapped into lines that fit the panel's width."""
     grid, figure = axes.get_gridspec(), axes.get_figure(root=True)
     assert grid and figure
     room_px = (figure.get_figwidth() / grid.ncols - _BESIDE_PANEL_IN) * figure.dpi
@@ -136,7 +137,7 @@ def make_taller(figure: Figure, inches: float) -> None:
 
 
 def looks(names: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """Keywords of `plot` for each distinct name."""
+    """A colour, marker and dash for each distinct name, as keyword arguments of `plot`."""
     return {
         name: {
             "color": _COLOURS[index % len(_COLOURS)],
@@ -152,7 +153,7 @@ def conditions_of(panels: Sequence[Panel]) -> list[str]:
 
 
 def plot(axes: Axes, x: ArrayLike, y: ArrayLike, *styles: Mapping[str, Any], **last: Any) -> None:
-    """Later styles override earlier ones."""
+    """Plot y against x in several styles combined. Later styles override earlier ones."""
     axes.plot(x, y, **ChainMap(last, *map(dict, reversed(styles))))
 
 
@@ -164,7 +165,7 @@ def cloud(count: int) -> dict[str, Any]:
 
 
 def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
-    """Under the figure, where it covers no data. The figure grows to hold more than two rows."""
+    """Add a legend under the figure, where it covers no data. The figure grows if the legend is long."""
     handles = [Line2D([], [], label=label, **look) for label, look in entries.items()]
     longest_in = 0.55 + 0.065 * max(map(len, entries))
     n_columns = max(1, int(figure.get_figwidth() / longest_in))

@@ -35,7 +35,11 @@ _GROUP = {
 
 
 def against_observed(panels: Sequence[Panel], metric: str) -> Drawing:
-    """A small point for each listener's cell, and a large one for the group's. Filled points were fitted."""
+    """Plot observed against predicted word correct.
+
+    Each listener's cell is a small point, and the group's is a large one. A point is filled if the sigmoid
+    was fitted on it.
+    """
     figure, all_axes = new_figure(len(panels))
     look, rows = looks(conditions_of(panels)), list[tuple[object, ...]]()
     for panel, axes in zip(panels, all_axes, strict=True):

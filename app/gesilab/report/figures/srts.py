@@ -105,7 +105,7 @@ def against_pips(panels: Sequence[Panel]) -> Drawing:
 
 
 def _widened(limits: tuple[float, float]) -> tuple[float, float]:
-    """To four dB or pips at least, so that the first few listeners' differences are not magnified."""
+    """Widen an axis to at least 4 dB or 4 pips, so that small differences do not look large."""
     low, high = limits
     return min(low, (low + high) / 2 - 2), max(high, (low + high) / 2 + 2)
 

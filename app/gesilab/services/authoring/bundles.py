@@ -24,7 +24,7 @@ from gesilab.sound.files import AUDIO_SUFFIXES
 from gesilab.store.store import Store
 
 WORD_LIST, RECORDINGS = "words.csv", "recordings"
-_SUFFIXES = {"FLAC": ".flac", "OGG": ".ogg", "MP3": ".mp3", "AIFF": ".aiff"}  # any other is read as .wav too
+_SUFFIXES = {"FLAC": ".flac", "OGG": ".ogg", "MP3": ".mp3", "AIFF": ".aiff"}  # any other format gets .wav
 
 
 class Bundle(NamedTuple):
@@ -100,7 +100,7 @@ def write_zip(store: Store, study: Study, target: Path) -> None:
 
 
 def write_starter(folder: Path, language: str, preset: str | None) -> StudySettings:
-    """A study of the bundled words, to edit. Without a preset: the short one, if there are words enough."""
+    """Write a study of the bundled words for someone to edit. The default preset is the first that fits."""
     if language not in (languages := words.bundled_languages()):
         raise Refusal(f"Words are bundled in {' and '.join(languages)}, not {language!r}.")
     name = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-")[:40] or "study"
@@ -121,7 +121,7 @@ def write_starter(folder: Path, language: str, preset: str | None) -> StudySetti
 
 
 def _file_names(store: Store, listed: list[Word]) -> list[str]:
-    """The experimenter's own names, as far as every system can hold them and they differ."""
+    """The recordings' original names, changed only to make them valid on every system and distinct."""
     names = []
     for word in listed:
         name = re.sub(r'[<>:"|?*\x00-\x1f]', "", PureWindowsPath(word.file).name)[-60:].lstrip(".~_ ")

@@ -1,4 +1,4 @@
-"""Checks that change nothing, by which a study that is refused for one fault is told of all the others."""
+"""Checks of a study that store nothing. When a study is refused, they find all its other faults too."""
 
 import tempfile
 from pathlib import Path

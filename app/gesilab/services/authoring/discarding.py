@@ -7,7 +7,10 @@ from gesilab.report.wording import counted, listed
 
 
 class WouldDiscard(Conflict):
-    """The same change goes through once it is sent with `confirmation`, which stands for these very files."""
+    """A change would discard uploaded results. It goes through if it is sent again with `confirmation`.
+
+    The confirmation is valid only for these files, so it cannot discard any that are uploaded later.
+    """
 
     def __init__(self, what: str, confirmation: str) -> None:
         super().__init__(

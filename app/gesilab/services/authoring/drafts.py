@@ -24,7 +24,7 @@ class Draft:
 
     @property
     def files(self) -> dict[str, Path]:
-        """By slot, each under the name that it came with."""
+        """The uploaded files, by the setting that each is for. Each keeps the name that it came with."""
         return {slot: path for slot in SLOTS for path in (self._folder / slot).glob("*")}
 
     def put(self, slot: str, name: str, content: BinaryIO) -> None:

@@ -38,7 +38,7 @@ class _Layout(NamedTuple):
         return self.settings.with_speech(**self.stand_ins)
 
     def settings_to_store(self, made: Materials) -> StudySettings:
-        """Only once a new zip has been read is it known whether the old list still serves it."""
+        """The settings, naming the word list in use. Which that is depends on what a new zip held."""
         old, used = self.at_hand.word_list, made.upload.word_list if made.upload else None
         if (
             old

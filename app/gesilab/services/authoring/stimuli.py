@@ -33,7 +33,7 @@ class CellIndices(NamedTuple):
 
 
 def sound(store: Store, study: Study, word: int | None, condition: str, snr_db: float | None) -> bytes:
-    """The FLAC file of a word, or without one of the leading sentence. It is rendered now if need be."""
+    """The FLAC file of a word, or of the leading sentence if `word` is None. It is rendered if need be."""
     settings = study.settings
     is_known = word is None or (0 <= word < len(study.materials.words) and snr_db in settings.design.snrs_db)
     if not is_known or condition not in (each.name for each in settings.conditions):
@@ -54,7 +54,7 @@ def sound(store: Store, study: Study, word: int | None, condition: str, snr_db: 
 
 
 def cell_indices(store: Store, study: Study) -> CellIndices:
-    """GESI's d at `RHO`. Each call takes in some more of the words that have been measured."""
+    """GESI's mean d in each cell, at `RHO`. To stay quick, each call adds only a few more measured words."""
     known = _indices.setdefault(study, {})
     name = Gesi.of(study).name
     waiting = () if recipes.awaits_upload(study) else (word for word in study.test_words if word not in known)

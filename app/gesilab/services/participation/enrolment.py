@@ -47,7 +47,10 @@ def laboratory_query(store: Store, study: Study, participant: str) -> dict[str, 
 
 
 def run_to_resume(store: Store, study: Study, arrival: Arrival, tokens: Collection[str]) -> str | None:
-    """The token of this ID's run, if the visitor has shown it to be theirs. An ID alone shows nothing."""
+    """The token of this ID's run, if the visitor holds that token or came by their laboratory link.
+
+    Knowing an ID is not enough, because anyone could type another person's.
+    """
     with store.database.reading() as connection:
         listener = _listener(connection, study, arrival)
     if listener and (listener.token in tokens or arrival.setting == listener.setting == "laboratory"):

@@ -44,7 +44,10 @@ def fetch(store: Store, token: str, tab: str, sitting: int, index: int) -> bytes
 
 
 def report_error(store: Store, token: str, detail: str) -> None:
-    """A browser's message may quote the private link, which not every user of the dashboard may see."""
+    """Record why a sound would not play.
+
+    The private link is taken out of the browser's message, as not every user of the dashboard may see it.
+    """
     detail = _PRIVATE_PATH.sub("/r/…", detail).replace(token, "…")
     with store.database.writing() as connection:
         listener_id = runs.for_update(connection, token).listener.id

@@ -44,5 +44,5 @@ def kept(connection: Connection, borrower: Study, cohort: str) -> Sigmoids | Non
 
 
 def drop_kept(connection: Connection, borrower: Study) -> None:
-    """For when `sigmoid_from` changes."""
+    """Delete the study's copy of an erased lender's sigmoids, because its `sigmoid_from` has changed."""
     connection.execute(delete(kept_sigmoids).filter_by(study_id=borrower.id))

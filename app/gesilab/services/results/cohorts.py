@@ -30,7 +30,7 @@ def forget_listener(connection: Connection, listener: Record) -> None:
     _hold_erasures(connection, listener.study_id)
     if listener.cohort == "real":
         _take_out_of_frozen(connection, listener)
-    elif listener.cohort == "simulated":  # they are nobody, so a frozen pilot keeps their rows
+    elif listener.cohort == "simulated":  # this is no person's data, so a frozen pilot keeps their rows
         _require_no_freezing(connection, listener)
     if listener.outcome == "completed" and listener.cohort in COHORTS:
         connection.execute(delete(analyses).filter_by(study_id=listener.study_id, cohort=listener.cohort))

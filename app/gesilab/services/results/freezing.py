@@ -126,7 +126,7 @@ def freeze(store: Store, study: Study, name: str) -> None:
 
 
 def _redact(store: Store, study: Study, analysis: Record) -> None:
-    """In one transaction, as the file cannot be made again."""
+    """Replace the stored zip file. One transaction does it all, as a half-written file would be lost."""
     data, listener_ids = _contents(store, analysis.id)
     with store.database.writing() as connection:
         if cohorts.any_erased(connection, study, listener_ids):

@@ -25,7 +25,10 @@ from gesilab.store.tables import Record, is_excluded, listener_results, listener
 
 
 def _exclusion(choices: Mapping[int, bool] | None) -> dict[str, ColumnElement[Any]]:
-    """The stored verdict of the study's rules may be out of date, so this answers for both verdicts."""
+    """Columns that say whether a listener is excluded if the study's rules flag them, and if they do not.
+
+    The rules' stored verdict may be out of date, so the snapshot applies the rules and picks a column.
+    """
     choice: ColumnElement[Any] = listeners.c.excluded
     if choices is not None:
         excluded = [listener_id for listener_id, is_out in choices.items() if is_out]
@@ -136,7 +139,7 @@ class Snapshot:
 
 
 def own_sigmoids(store: Store, study: Study, cohort: str) -> Sigmoids | None:
-    """What the study has to lend. If no analysis is stored, as after an upgrade, one is made."""
+    """The sigmoids fitted on this study. If no analysis is stored, as after an upgrade, one is computed."""
     plan = replace(group_plan(study), sigmoid_from=None)
     found = stored_results.analysis(store, study, cohort) or Snapshot(store, study, cohort)._analyse(plan)
     return found.findings.own_sigmoids if found else None

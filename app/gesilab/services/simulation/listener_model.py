@@ -25,13 +25,16 @@ _PIPS_BETWEEN_SOUNDS = 0.5
 
 
 class Population(NamedTuple):
-    """How simulated listeners do in one condition, at 11 pips."""
+    """The psychometric function, in one condition, of simulated listeners who count 11 tone pips.
+
+    Other conditions and other pip counts follow from this by GESI's predictions.
+    """
 
     srt_db: float = 1.0
     spread_db: float = 4.0  # the σ of each listener's psychometric function
     between_db: float = 0.7  # the standard deviation of their SRTs, besides what their ρ brings
     seed: int = 0
-    condition: str = ""  # the first that the sigmoid was fitted on when they were asked for
+    condition: str = ""  # the first of the study's `fit_conditions` when the simulation began
 
     @classmethod
     def recorded_in(cls, recruiter_details: Mapping[str, str]) -> Self | None:
@@ -41,7 +44,7 @@ class Population(NamedTuple):
 
 class SimulatedListener:
     def __init__(self, study: Study, series: Floats, population: Population, number: int) -> None:
-        """`series` is GESI's for each stimulus, by word, condition and SNR."""
+        """`series` holds GESI's d as a series in ρ for each stimulus, ordered by word, condition and SNR."""
         self._study, self._random = study, np.random.default_rng([population.seed, number])
         settings = study.settings
         self._conditions = [condition.name for condition in settings.conditions]
@@ -88,7 +91,7 @@ class SimulatedListener:
         )
 
     def _typed(self, trial: Trial) -> str:
-        """What they type for a word. Practice words have no index, so they go as the first test words do."""
+        """What they type for a word. A practice word is taken to be as hard as the first test words."""
         settings, words = self._study.settings, self._study.materials.words
         group = trial.word // settings.design.words_per_cell if trial.word in self._study.test_words else 0
         cell = self._conditions.index(trial.condition), settings.design.snrs_db.index(trial.snr_db)

@@ -76,7 +76,9 @@ def population(store: Store, study: Study) -> Population | None:
 
 
 _LATELY_S = 120
-_REST_PER_WORK = 10  # beside people, it keeps SQLite's one writer's turn free nearly all the time
+# SQLite has one writer at a time. While people are listening, a simulated listener rests for ten times as
+# long as each answer took, so that the people hardly ever wait.
+_REST_PER_WORK = 10
 
 
 def run_listener(store: Store, study: Study, subject: str) -> None:

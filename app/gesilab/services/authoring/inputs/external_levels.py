@@ -12,7 +12,9 @@ from gesilab.services.authoring.inputs.mixtures import Mixer
 from gesilab.sound.levels import peak_db, rms_db
 from gesilab.sound.recordings import read_recording
 
-MOST_EXCESS_DB = 20  # above the loudest mixture. More is a fault of scale, and unsafe at a calibrated level.
+# How far a result may lie above the loudest mixture. A louder one has probably been scaled wrongly, and would
+# be unsafe at a calibrated level.
+MOST_EXCESS_DB = 20
 _NORMALISED_SHARE = 0.25  # of the spread of levels that the algorithm was given
 _FEWEST_TO_JUDGE = 8
 

@@ -51,7 +51,7 @@ class FileIndex:
             raise Refusal(f"{name} has a password or a rare kind of compression. Zip it again.") from error
 
     def find(self, wanted: str) -> str:
-        """The recording meant, whatever its case, with or without its suffix and the folders above it."""
+        """Find a recording by its name, in any case. The suffix and the folders above it may be left out."""
         found = self._matches(wanted)
         if not found:
             raise Refusal(f"{wanted} is missing from {self.name}")
@@ -84,7 +84,7 @@ def _suffix(name: str) -> str:
 
 
 def _is_wanted(name: str) -> bool:
-    """Not what macOS and Excel leave beside people's files."""
+    """Whether this is a recording or a table, and not a hidden file that macOS or Excel has left."""
     is_litter = any(part.startswith((".", "~$", "__macosx")) for part in _parts(name))
     return not is_litter and _suffix(name) in _SOUND_SUFFIXES | sheets.SUFFIXES
 

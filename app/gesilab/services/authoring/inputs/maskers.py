@@ -50,7 +50,10 @@ def _checked(path: Path, name: str) -> Samples:
 
 
 def _babble(intake: Intake, settings: StudySettings, source: str, words: list[Word]) -> bytes:
-    """Recordings of the study's own words are left out: the same file, or one named after such a word."""
+    """Make babble from the recordings in `source`, as a FLAC file.
+
+    The study's own words are left out, whether they are the same files or are only named after those words.
+    """
     available, language = (
         intake.file_index(source, settings.speech.zip_encoding or "cp932"),
         settings.language,

@@ -85,7 +85,7 @@ def gather_words(intake: Intake, settings: StudySettings, source: WordSource) ->
 
 
 def _overlong(spoken: list[Spoken]) -> list[str]:
-    """Noise or a click beside a word is taken for part of it, and so lowers the word's level."""
+    """A remark on unusually long recordings. Noise beside a word counts as speech, and lowers its level."""
     usual = median(each.length for each in spoken) if spoken else 0
     if not (files := sorted(each.word.file for each in spoken if each.length > 2 * usual)):
         return []
