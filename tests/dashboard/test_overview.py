@@ -87,6 +87,13 @@ def test_state_and_quota_decide_who_gets_in(store, study, client, staff, arrive)
     assert entry() == "welcome"
 
 
+def test_with_prolific_the_overview_always_says_that_the_quota_is_no_limit(store, staff):
+    study = add_study(store, recruiter={"kind": "prolific", "completed_code": "C0DE", "quota": 1})
+    for chosen in ("open", "paused", "closed"):
+        studies.set_state(store, study, chosen)
+        assert "turns nobody away" in staff.read(HOME)
+
+
 def test_a_study_that_awaits_an_upload_cannot_be_opened(store, staff):
     conditions = [{"name": "unprocessed"}, {"name": "enhanced", "external": True}]
     studies.set_state(store, add_study(store, conditions=conditions), "paused")

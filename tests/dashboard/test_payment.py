@@ -118,8 +118,10 @@ def test_the_owner_is_recognised_however_they_are_named(owner, line, copier):
     assert [(each.number, each.status) for each in found] == [(1, "reused"), (2, "valid")]
 
 
-def test_a_copier_gains_nothing_by_quoting_the_owner():
-    assert verdicts("thief\tI am alice ABCD-2345\nalice\tABCD-2345")[1] == (2, "ABCD-2345", "valid")
+@pytest.mark.parametrize("copied", ["I am alice ABCD-2345", "alice-ABCD-2345", "alice ABCD-2345"])
+def test_a_copier_gains_nothing_by_quoting_the_owner(copied):
+    for own in ("ABCD-2345", copied):
+        assert verdicts(f"thief\t{copied}\nalice\t{own}")[1] == (2, "ABCD-2345", "valid")
 
 
 def test_a_row_with_a_false_code_has_one_verdict():

@@ -49,6 +49,15 @@ def test_whoever_leaves_without_a_code_is_told_what_to_do(client, store, recruit
         assert "DONE1" not in page.text and "hush" not in page.text, ending
 
 
+def test_who_gave_every_word_is_not_told_to_give_up_their_pay(client, store):
+    add_study(store, recruiter={"quota": 1})
+    visitor = Visitor(client, store).begin().go_to("closing_pips")
+    page = client.get(f"{visitor.home}/stop").text
+    assert "Do not cancel" in page and "cancel the task" not in page and "your place may go" not in page
+    visitor.device = "0" * 32  # another browser, as the page advises
+    assert visitor.open().json()["state"] == "ended"
+
+
 def test_the_studys_own_contact_is_on_every_ending(client, store):
     add_study(store, texts={"contact": "Write to <the lab>."})
     finisher = Visitor(client, store).begin().finish()
@@ -118,7 +127,9 @@ def test_who_holds_a_place_can_say_so_when_newcomers_are_turned_away(client, sto
     client.cookies.clear()
     page = client.get("/s/pilot", headers=HTML)
     assert page.status_code == 409
-    assert '<input id="id" name="id"' in page.text
+    to_holders, to_newcomers = page.text.split("If you have not started")
+    assert '<input id="id" name="id"' in to_holders
+    assert "cancel the task" in to_newcomers and "cancel the task" not in to_holders
     holder = client.get("/s/pilot?id=alice", headers=HTML).text
     assert "can send you a new link" in holder and "cancel the task" not in holder
     assert "<input" not in client.get("/s/pilot?id=newcomer", headers=HTML).text

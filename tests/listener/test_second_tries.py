@@ -1,4 +1,4 @@
-"""Neither another browser nor erasing oneself gives another try at the gates."""
+"""Neither another browser nor erasing oneself gives another try at the gates or the words."""
 
 import secrets
 
@@ -65,10 +65,18 @@ def test_so_is_who_erases_themselves_between_two_headphone_attempts(client, stor
     assert client.get("/s/pilot?id=alice").json()["error"] == "not_eligible"
 
 
+@pytest.mark.parametrize("until", [("word", 2), (None,)])
+def test_so_is_who_would_know_the_words_or_be_paid_twice(client, store, study, until):
+    visitor = Visitor(client, store).begin(id="alice").go_to(*until)
+    assert "you cannot start again" in client.get(f"{visitor.home}/stop").text
+    assert "you cannot start again" in withdraw(visitor).text
+    assert client.get("/s/pilot?id=alice").json()["error"] == "not_eligible"
+
+
 @pytest.mark.parametrize("case", ["failed nothing", "study closed", "erased by the experimenter"])
 def test_of_anyone_else_no_hash_is_kept(client, store, study, case):
     if case == "failed nothing":
-        withdraw(Visitor(client, store).begin().go_to("headphones", number=6))
+        withdraw(Visitor(client, store).begin().go_to("block"))
     elif case == "study closed":
         visitor = screened_out(client, store)
         admission.change_state(store, study, "closed")

@@ -34,12 +34,12 @@ def withdraw(store: Store, token: str) -> None:
     """
     with store.database.writing() as connection:
         run = runs.for_update(connection, token)
-        listener, has_failed_a_gate = run.listener, gates.has_failed(connection, run)
+        listener, must_not_return = run.listener, gates.has_had_their_try(connection, run)
         _erase_listener(connection, listener)
         if listener.cohort == "real":
             study = update(tables.studies).filter_by(id=listener.study_id)
             connection.execute(study.values(withdrawn=tables.studies.c.withdrawn + 1))
-            if has_failed_a_gate:
+            if must_not_return:
                 gates.bar(connection, run.study, listener.recruiter_id)
     store.database.empty_log()
 

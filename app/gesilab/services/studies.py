@@ -62,7 +62,7 @@ def for_update(connection: Connection, study_id: int) -> Study:
 
 
 def revise(connection: Connection, study: Study) -> None:
-    """Store a changed copy of a `locked` study. Once a listener has started, what they hear must stay."""
+    """Store a changed copy of a study from `for_update`. What listeners have begun to hear must stay."""
     values = _revision(study.settings, study.materials)
     connection.execute(update(studies).where(studies.c.id == study.id).values(values))
 

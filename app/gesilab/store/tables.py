@@ -120,7 +120,7 @@ declined_forms = Table(  # so that a consent form that is declined twice is coun
     Column("token_hash", Text, primary_key=True),  # of the form's random token, which says nothing of anyone
 )
 
-barred_ids = Table(  # those who failed at a gate and then erased themselves, until the study closes
+barred_ids = Table(  # those who erased themselves and may not start again, until the study closes
     "barred_ids",
     metadata,
     _owner("study_id", "studies", primary_key=True),

@@ -79,8 +79,17 @@ def _read(number: int, text: str, known: Mapping[str, str], mentions: Mentions) 
 def _doubt(line: _Line, owner: str) -> tuple[bool, ...]:
     """Sorts the lines that hold one code, from the likeliest to be its owner's to the least likely."""
     names_owner, names_others = owner in line.named, any(each != owner for each in line.named)
-    fills_a_cell = words(owner) in map(words, re.split("[\t,;]", line.rest))
-    return names_others and not names_owner, not names_owner, not fills_a_cell, names_others
+    return (
+        names_others and not names_owner,
+        not names_owner,
+        not _fills_a_cell(owner, line.text),  # a copier hands in "bob-CODE" too, but not in bob's row
+        not _fills_a_cell(owner, line.rest),
+        names_others,
+    )
+
+
+def _fills_a_cell(recruiter_id: str, row: str) -> bool:
+    return words(recruiter_id) in map(words, re.split("[\t,;]", _plain(row)))
 
 
 def _unknown(line: _Line, mentions: Mentions) -> Iterable[str | None]:

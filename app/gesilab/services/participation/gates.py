@@ -1,4 +1,4 @@
-"""Nobody gets more tries at the gates, by changing browser or by erasing their data and coming back."""
+"""Nobody gets a second try at the gates or the words, by changing browser or by erasing their data."""
 
 import hmac
 from itertools import groupby
@@ -35,9 +35,9 @@ def failed_headphone_attempts(connection: Connection, run: Run) -> int:
     return failed
 
 
-def has_failed(connection: Connection, run: Run) -> bool:
-    """Whether starting afresh would give the listener another try at a gate."""
-    if run.position.outcome == "screened_out":
+def has_had_their_try(connection: Connection, run: Run) -> bool:
+    """Whether starting afresh would give the listener another try at a gate, or words that they know."""
+    if run.position.outcome == "screened_out" or run.listener.words_answered:
         return True
     return headphones_are_a_gate(run) and failed_headphone_attempts(connection, run) > 0
 

@@ -66,7 +66,7 @@ def answer(store: Store, token: str, reply: Reply) -> Receipt:
 
 def _new_sitting(connection: Connection, run: Run, opening: Opening, browser: str) -> dict[str, object]:
     listener, now = run.listener, time.time()
-    if listener.words_answered == run.study.settings.word_count:
+    if run.gave_every_word:
         return _completed(connection, run)  # closing pips would say nothing about another sitting's volume
     if listener.cohort == "real" and run.away:
         if listener.study_state == "closed":

@@ -87,6 +87,10 @@ class Run:
         return self.listener.setting if self.listener.cohort == "real" else None
 
     @property
+    def gave_every_word(self) -> bool:
+        return bool(self.listener.words_answered == self.study.settings.word_count)
+
+    @property
     def away(self) -> bool:
         return time.time() - self.position.active_at > AWAY_S
 

@@ -17,7 +17,7 @@ class Leaver(BaseModel):
     recruiter_id: str
     cohort: str
     setting: Literal["remote", "laboratory"] | None = None
-    before_the_words: bool  # and so may yet fail at a gate, or have failed
+    before_the_words: bool
 
     @classmethod
     def of(cls, run: Run) -> Self:

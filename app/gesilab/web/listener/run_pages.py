@@ -145,6 +145,7 @@ def _page(request: Request, run: Run, name: str, status: int = 200, **values: ob
         "study": run.study,
         "listener": run.listener,
         "setting": run.setting,
+        "gave_every_word": run.gave_every_word,
         "home": root(request) + path,
     }
     language = run.study.settings.language
