@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scipy.signal import butter, hilbert, sosfiltfilt
+from scipy.signal import butter, fftconvolve, hilbert, sosfiltfilt
 
 from gesilab import Listener, Reference, whis
 from gesilab.auditory.latency import DelayFinder
@@ -80,6 +80,19 @@ def test_a_long_delay_is_found_in_a_long_signal():
     clean = np.concatenate([sentence, sentence[::-1], *map(sound, WORDS)])
     noisy = clean + rms(clean) * np.random.default_rng(0).standard_normal(len(clean))
     assert found(clean, late(noisy, 2 * FS + 1)) == 2 * FS + 1
+
+
+@pytest.mark.parametrize("word", WORDS)
+@pytest.mark.parametrize("lag", [0, 320])
+def test_the_delay_in_a_room_is_that_of_the_direct_sound(word, lag):
+    """The reflections have 8 dB more energy than the direct sound, and so they delay the envelopes."""
+    clean = resample(sound(word), FS, 16_000)
+    for seed in range(5):
+        room = np.random.default_rng(seed).standard_normal(4000) * np.exp(-np.arange(4000) / 800)
+        room *= 10 ** (8 / 20) / np.linalg.norm(room)
+        room[0] = 1
+        heard = late(fftconvolve(clean, room)[: len(clean)], lag)
+        assert found(clean, heard, 16_000) == pytest.approx(lag, abs=1)
 
 
 @pytest.mark.parametrize("lag", [0, 480])

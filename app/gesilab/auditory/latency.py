@@ -21,7 +21,8 @@ _SEARCH_RATE_HZ = 8_000  # both signals are searched at this rate, or at less th
 # The waveforms. Lags are counted in samples at the search rate.
 _WHITENING_FLOOR = 0.003  # frequencies weaker than this share of the mean are not amplified any further
 _PEAK_LAGS, _NEARBY_LAGS = 16, 400  # a peak is judged against the lags from 2 to 50 ms away
-_CLEAR_OVER_RMS, _CLEAR_OVER_RIVAL = 7, 2.5
+_CLEAR_OVER_RMS, _CLEAR_OVER_RIVAL = 7, 2.5  # its rival is the largest of those
+_CLEAR_OVER_EARLIER_RIVAL = 3.5  # this lead is enough too, as later rivals may be a room's reflections
 _CERTAIN_OVER_RMS = 20  # a peak this high needs no lead over its rival, which is then an echo
 
 # The envelopes, in twelve bands from 125 Hz up, every 2 ms.
@@ -76,10 +77,18 @@ def _waveform_lag(spectrum: NDArray[np.complex64], test_length: int) -> int | No
     peak = int(strength.argmax())
     distances = np.arange(_PEAK_LAGS, _NEARBY_LAGS)
     nearby = strength.take([peak - distances, peak + distances], mode="wrap")
-    height, rms, rival = strength[peak], np.sqrt(np.mean(nearby**2)), nearby.max()
-    if height > min(max(_CLEAR_OVER_RMS * rms, _CLEAR_OVER_RIVAL * rival), _CERTAIN_OVER_RMS * rms):
+    if _stands_out(strength[peak], nearby):
         return peak if peak < test_length else peak - len(strength)
     return None
+
+
+def _stands_out(height: float, nearby: Floats) -> bool:
+    """`nearby` has a row for the lags before the peak, and one for those after it."""
+    rms = np.sqrt(np.mean(nearby**2))
+    if height > _CERTAIN_OVER_RMS * rms:
+        return True
+    leads = height > _CLEAR_OVER_RIVAL * nearby.max() or height > _CLEAR_OVER_EARLIER_RIVAL * nearby[0].max()
+    return bool(leads and height > _CLEAR_OVER_RMS * rms)
 
 
 def _sharpened(reference: Floats, test: Floats, lag: int, reach: int) -> int:
