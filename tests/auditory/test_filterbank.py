@@ -17,6 +17,7 @@ from gesilab.auditory.compression import (
 from gesilab.auditory.ear import ear_gain_db, through_ear
 from gesilab.auditory.filterbank import filterbank
 from gesilab.auditory.gammachirp import asymmetric_terms, passive_terms
+from gesilab.auditory.lanes import FIRST_CHANNELS
 from gesilab.auditory.scales import B1, B2, C1, C2, centres_hz, erb_width_hz, hann, passive_peak_hz
 from gesilab.auditory.signals import model_rms, rms, scaled
 from tests.reference.cases import FS, error_db, sound
@@ -50,9 +51,10 @@ def through_asymmetry(signal, centre_hz, health):
     return signal
 
 
-def smoothed_amplitude(signal):
-    padded = np.pad(signal**2, (24, 48))
-    return np.sqrt(np.convolve(padded, hann(48) / hann(48).sum(), "valid")[::24][: len(signal) // 24 + 1])
+def smoothed_amplitude(signal, decimation=1):
+    hop, window = 24 // decimation, hann(48)[::decimation]
+    power = np.correlate(np.pad(signal**2, (hop, 2 * hop)), window / window.sum())
+    return np.sqrt(power[::hop][: len(signal) // hop + 1])
 
 
 def speech():
@@ -87,6 +89,27 @@ def test_the_sums_of_terms_equal_the_defining_filters_in_every_channel(top_hz, h
         passive = passive_gammachirp(centre_hz)
         assert error_db(taps(passive_terms(top_hz), k, len(passive)), passive) < -60
         assert error_db(taps(both, k, len(passive)), through_asymmetry(passive, centre_hz, health)) < -60
+
+
+@pytest.mark.parametrize("top_hz", [8_000, 12_000])
+@pytest.mark.parametrize("health", [0, 0.5, 1])
+def test_the_resonators_equal_the_defining_filters_at_each_channel_s_own_rate(top_hz, health):
+    filters, decimations = (
+        resonators.Resonators(top_hz, np.full(100, health)),
+        resonators._DECIMATIONS[top_hz],
+    )
+    amplitudes = np.sqrt(filters.powers(filters.at_rest(), speech(), 0, 500))
+    sounds = through_ear(speech(), 0, 24 * 500, set(decimations))
+    for k, centre_hz in enumerate(centres_hz(top_hz)):
+        decimation = decimations[np.searchsorted(FIRST_CHANNELS, k, "right") - 1]
+        passive, at_cochlea = np.pad(passive_gammachirp(centre_hz), (0, 500)), sounds[decimation]
+        for ours, taps in zip(
+            amplitudes, (passive, through_asymmetry(passive, centre_hz, health)), strict=True
+        ):
+            kept = decimation * taps[::decimation]
+            kept[0] = taps.sum() - kept[1:].sum()
+            output = fftconvolve(at_cochlea, kept)[: len(at_cochlea)]
+            assert error_db(ours[:, k], smoothed_amplitude(output, decimation)[:500]) < -60
 
 
 @pytest.mark.parametrize("top_hz", [8_000, 12_000])

@@ -21,7 +21,7 @@ from gesilab.auditory.scales import CHANNELS, HOP, Floats, hann
 
 # By a bank's top frequency, D for each group of channels from the lowest. Each divides a frame's 24 samples.
 # A rate must hold the skirts of its filters, and keep the aliases of y² out of the smoothing window's
-# passband. These keep every channel within −45 dB of its definition on speech.
+# passband. docs/models.md says how close these keep each channel to its definition.
 _DECIMATIONS = {8_000: (8, 8, 6, 4, 3, 2, 1), 12_000: (8, 8, 8, 4, 3, 2, 1)}
 _CHUNK = 4 * HOP  # samples that pass one resonator before the next has its turn
 _FEEDBACK, _TO_Y, _TO_Z = range(3)  # three pairs of weights of a resonator's last two values
