@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gesilab.cli.models.pairing import Pair
 
+_COLUMNS = "reference", "test", "system"
 _ONLY_SYSTEM = "test"
 
 
@@ -16,9 +17,10 @@ def listed_pairs(table: Path) -> list[Pair]:
     pairs: dict[tuple[str, Path, Path], Pair] = {}
     names: Counter[tuple[str, str]] = Counter()
     for number, row in _rows(table):
+        for column in _COLUMNS:
+            if row.get(column) == "":
+                raise ValueError(f"row {number} of {table} has an empty cell in the column {column}")
         system = row.get("system", _ONLY_SYSTEM)
-        if not (row["reference"] and row["test"] and system):
-            raise ValueError(f"row {number} of {table} has an empty cell")
         # A table that was written on Windows has backslashes in its paths.
         reference, test = (table.parent / row[column].replace("\\", "/") for column in ("reference", "test"))
         if (system, reference, test) in pairs:
@@ -47,6 +49,8 @@ def _rows(table: Path) -> list[tuple[int, dict[str, str]]]:
         for index, (_, cells) in enumerate(rows):  # there may be a title above the header
             header = [cell.lower() for cell in cells]
             if "reference" in header and "test" in header:
+                if any(header.count(column) > 1 for column in _COLUMNS):
+                    raise ValueError(f"{table} names a column twice. Give each pair a row of its own")
                 padding = [""] * len(header)
                 return [(n, dict(zip(header, row + padding, strict=False))) for n, row in rows[index + 1 :]]
     raise ValueError(f"a row at the top of {table} must name the columns reference and test")
