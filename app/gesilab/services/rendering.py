@@ -91,7 +91,7 @@ def _processed(store: Store, recipe: recipes.Processed) -> Samples:
 
 
 def through_whis(sound: Samples, ear: Listener) -> Samples:
-    """At the sound's true level. Its tiny DC offset stays, as running studies must keep every sample."""
+    """At the sound's true level. Its tiny DC offset stays, as it did in the sounds of release 0.1.0."""
     return whis_ears([sound], RATE_HZ, ear, level_db_spl(sound), keep_dc=True)[0]
 
 
