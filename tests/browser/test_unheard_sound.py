@@ -48,6 +48,7 @@ def test_a_word_that_comes_after_an_outage_waits_for_the_listener(store, study, 
     release()
     go_on_when_asked(person)
     person.do_step()
+    person.hear_word(person.step)
     page.evaluate(A_MINUTE_PASSES)  # a listener who thinks for long is still there
     person.go_to("word", number=4)
     assert [word.plays for word in rows(store, tables.responses, kind="word")] == [1, 1, 1]
@@ -108,7 +109,9 @@ def test_a_word_that_is_interrupted_is_not_counted_as_heard_once(store, study, v
     )
     person = Person(page, store).take_over(visitor.begin().go_to("word"))
     person.hear_word(person.step)
-    page.evaluate("window.hurry = 200; audio.suspend().then(() => setTimeout(() => audio.resume(), 50))")
+    page.evaluate(
+        "window.hurry = 200; audio.suspend().then(() => setTimeout(() => audio.resume().catch(() => {}), 50))"
+    )
     expect(page.locator("#playback-error")).to_be_visible()
     page.keyboard.press("Enter")
     page.wait_for_function("() => played.length === 2")
