@@ -5,6 +5,7 @@ docs/srt.md gives the method and its measured coverage.
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -184,7 +185,14 @@ class _Pool:
 
 def _pool(snr_db: Floats, correct: Floats, trials: Floats, seed: int) -> _Pool:
     """Fit and resample one condition's counts, shaped listeners × SNRs."""
-    n_listeners = len(trials)
+    return _pool_once(snr_db.tobytes(), np.stack([correct, trials]).tobytes(), len(trials), seed)
+
+
+@lru_cache(maxsize=16)
+def _pool_once(snr_bytes: bytes, count_bytes: bytes, n_listeners: int, seed: int) -> _Pool:
+    """A condition is needed for its own SRT, and again for each difference. Bytes can key a cache."""
+    snr_db: Floats = np.frombuffer(snr_bytes)
+    correct, trials = np.frombuffer(count_bytes).reshape(2, n_listeners, len(snr_db))
     fit = fit_srt(snr_db, correct.sum(axis=0), trials.sum(axis=0))
     if fit.srt_db is None or n_listeners < FEWEST_LISTENERS:
         return _Pool(fit, n_listeners)
