@@ -1,7 +1,9 @@
 """Fixtures: stores on SQLite or PostgreSQL, a small rendered study, and clients of the application."""
 
 import gc
+import os
 import shutil
+import tempfile
 
 import pytest
 from fastapi.testclient import TestClient
@@ -11,6 +13,8 @@ from pwdlib.hashers.argon2 import Argon2Hasher
 
 from gesilab.services import accounts
 from gesilab.settings import Settings
+from gesilab.store.database import Postgres, Sqlite
+from gesilab.store.migrations import migrate
 from gesilab.store.store import Store
 from gesilab.web.app import create_app
 from tests.support.cluster import Cluster
@@ -22,6 +26,13 @@ pytest_plugins = ["tests.support.selection"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Keep temporary files in memory if there is room. On a disk, they take a quarter of the tests' time."""
+    memory = "/dev/shm"
+    if "TMPDIR" not in os.environ and os.access(memory, os.W_OK) and shutil.disk_usage(memory).free > 4e9:
+        os.environ["TMPDIR"] = tempfile.tempdir = memory
 
 
 def pytest_collection_finish():
@@ -52,16 +63,42 @@ def cluster():
         yield cluster
 
 
-@pytest.fixture
-def database_url(request):
-    """None stands for SQLite. A test can choose by parametrizing this, indirectly."""
-    chosen = getattr(request, "param", "postgresql" if request.config.getoption("postgresql") else "sqlite")
-    with new_database_url(request.getfixturevalue("cluster").url if chosen == "postgresql" else None) as url:
+@pytest.fixture(scope="session")
+def _migrated_sqlite(tmp_path_factory):
+    """Copying an empty database is much quicker than migrating one for each test."""
+    file = tmp_path_factory.mktemp("migrated") / "gesilab.db"
+    migrate(database := Sqlite(file))
+    database.engine.dispose()
+    return file
+
+
+@pytest.fixture(scope="session")
+def _migrated_postgresql(cluster):
+    with new_database_url(cluster.url) as url:
+        migrate(database := Postgres(url))
+        database.engine.dispose()
         yield url
 
 
 @pytest.fixture
-def empty_store(tmp_path, database_url):
+def database_url(request):
+    """None stands for SQLite. A test can choose by parametrizing this, indirectly."""
+    chosen = getattr(request, "param", "postgresql" if request.config.getoption("postgresql") else "sqlite")
+    if chosen == "sqlite":
+        yield None
+        return
+    template = (
+        request.getfixturevalue("_migrated_postgresql") if "empty_store" in request.fixturenames else None
+    )
+    with new_database_url(request.getfixturevalue("cluster").url, template) as url:
+        yield url
+
+
+@pytest.fixture
+def empty_store(tmp_path, database_url, _migrated_sqlite):
+    if not database_url:
+        (tmp_path / "data").mkdir(mode=0o700)
+        shutil.copy(_migrated_sqlite, tmp_path / "data")
     store = Store.open(Settings(data=tmp_path / "data", database_url=database_url))
     yield store
     store.database.engine.dispose()
