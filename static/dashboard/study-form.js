@@ -10,6 +10,7 @@ function showWhatApplies() {
     const [name, ...values] = field.dataset.shownIf.split(/[=|]/);
     field.hidden = !values.includes(form.elements[name].value) && !field.querySelector(".error");
   }
+  if (form.elements["recruiter.kind"].value === "prolific") form.querySelector(".recruiter-codes").open = true;
   const design = form.querySelector("[data-design]:checked")?.dataset.design ?? "{}";
   for (const [name, value] of Object.entries(JSON.parse(design))) {
     form.elements[`design.${name}`].placeholder = value;
