@@ -15,6 +15,7 @@ from gesilab.settings import Settings
 from gesilab.store import tables, workspaces
 from gesilab.store.store import Store
 from tests.support.server import GESILAB, environment, eventually
+from tests.support.staff import Staff
 from tests.support.studies import rows
 
 RELEASED = Path(__file__).with_name("releases") / "0.1.0/backup.zip"
@@ -49,6 +50,12 @@ def test_a_study_that_is_erased_during_a_backup_is_whole_in_it(store, new, tmp_p
     assert set(new.recordings.keys()) == study.materials.recordings
     collector.collect(store)
     assert not list(store.recordings.keys())
+
+
+def test_the_dashboard_does_not_take_a_lost_recording_for_a_passing_fault(store, client):
+    store.recordings.delete(studies.by_name(store, "kept").materials.words[1].recording)
+    refused = Staff(client.app).get("/studies/kept/settings/study.zip")
+    assert refused.status_code == 409 and "recordings is missing" in refused.text
 
 
 def test_lost_recordings_are_named_and_the_answers_are_saved_all_the_same(store, new, tmp_path):

@@ -1,6 +1,7 @@
 """How refusals and faults are told: as JSON to programs, as a page to people."""
 
 import logging
+from pathlib import Path
 from urllib.parse import urlencode
 
 from fastapi import FastAPI, Request, Response
@@ -11,7 +12,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 
 from gesilab.design.editing.merging import EditConflict
-from gesilab.errors import NotYet, Refusal
+from gesilab.errors import Conflict, NotYet, Refusal
 from gesilab.web import once, way_back
 from gesilab.web.context import own_path, redirect
 from gesilab.web.pages import LANGUAGES, page
@@ -30,7 +31,7 @@ def install(app: FastAPI) -> None:
 
 
 def _tell(request: Request, error: Exception) -> Response:
-    refusal = _as_refusal(error)
+    refusal = _as_refusal(request, error)
     if (route := request.scope.get("route")) and refusal.status != 401:  # its pattern: the path holds secrets
         log.info("Refused %s %s: %s %s", request.method, route.path, refusal.status, refusal.code)
     if "text/html" not in request.headers.get("accept", ""):
@@ -56,7 +57,7 @@ def _to_sign_in(request: Request) -> Response:
     return redirect(request, f"/sign-in?{urlencode(query)}" if query else "/sign-in")
 
 
-def _as_refusal(error: Exception) -> Refusal:
+def _as_refusal(request: Request, error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
@@ -72,5 +73,15 @@ def _as_refusal(error: Exception) -> Refusal:
             )
             refusal.status = error.status_code
             return refusal
+        case FileNotFoundError(filename=str(name)) if _is_recording(request, Path(name)):
+            return Conflict(
+                "One of the study's recordings is missing from the data folder, so nothing was done. On the "
+                "server, `gesilab backup` names all that are missing, and says how to put them back.",
+                "recording_lost",
+            )
     log.error("Storage is out of reach: %s", getattr(error, "orig", error))
     return NotYet("The server cannot reach its storage just now. Nothing was changed.", "unavailable")
+
+
+def _is_recording(request: Request, path: Path) -> bool:
+    return path.resolve().is_relative_to(request.app.state.store.recordings.folder.resolve())
