@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from gesilab.design.recruitment.mentions import Mentions, words
 from gesilab.errors import Refusal
 
-CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that look alike
+CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # without those that look alike, such as O and 0
 MOST_LINES = 10_000
 _LENGTH = 8
 _LOOKALIKE = re.compile(rf"(?<![A-Z0-9_-])[{CODE_LETTERS}]{{4}}-[{CODE_LETTERS}]{{4}}(?![A-Z0-9_-])")
@@ -25,7 +25,7 @@ class Verdict(NamedTuple):
 class _Line(NamedTuple):
     number: int
     text: str
-    codes: list[str]  # the true ones
+    codes: list[str]  # those that belong to a listener
     rest: str  # the text without them
     named: list[str]  # recruiter IDs
 
@@ -93,7 +93,10 @@ def _fills_a_cell(recruiter_id: str, row: str) -> bool:
 
 
 def _unknown(line: _Line, mentions: Mentions) -> Iterable[str | None]:
-    """What is written like a code, and is none. A row with other text holds one code, and may hold IDs."""
+    """The strings on the line that look like a code but belong to nobody, or None if it has no code at all.
+
+    A line with other text is taken to hold only one code, because an ID can look like a code too.
+    """
     lookalikes = [each for each in _LOOKALIKE.findall(line.rest) if not mentions.found_in(each)]
     if words(_LOOKALIKE.sub(" ", line.rest)):
         lookalikes = [] if line.codes else lookalikes[-1:]
@@ -101,7 +104,7 @@ def _unknown(line: _Line, mentions: Mentions) -> Iterable[str | None]:
 
 
 def _plain(text: str) -> str:
-    """Only ASCII letters are raised, as not every other letter comes back the same from upper case."""
+    """Put the ASCII letters in upper case. Other letters stay, as upper case can lose their spelling."""
     return re.sub("[a-z]+", lambda letters: letters[0].upper(), unicodedata.normalize("NFKC", text))
 
 

@@ -13,7 +13,10 @@ from gesilab.store.tables import barred_ids, responses, studies
 
 
 def headphones_are_a_gate(run: Run) -> bool:
-    """Whoever has already given words is flagged for a failed check, not sent away unpaid."""
+    """Whether failing the headphone check screens this listener out.
+
+    Someone who has already answered words is only flagged, so that they are not sent away unpaid.
+    """
     return run.study.settings.screening.headphones == "require" and not run.listener.words_answered
 
 

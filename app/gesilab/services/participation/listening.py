@@ -78,7 +78,7 @@ def _new_sitting(connection: Connection, run: Run, opening: Opening, browser: st
         insert(sittings), sitting | {"browser": browser, "sample_rate_hz": opening.sample_rate_hz}
     )
 
-    # A word plays as soon as it is next. Another browser cannot know whether it did, so presume it.
+    # The last browser may have played the word that it had downloaded, so that counts as one play.
     presumed, step = dict(listener.presumed_plays), str(listener.reached)
     if opening.device != listener.device and step in listener.downloads:
         presumed[step] = 1
@@ -124,7 +124,8 @@ def _record(connection: Connection, run: Run, reply: Reply) -> Run:
         "downloads": downloads,
         "presumed_plays": presumed,
         "words_answered": listener.words_answered + (step.kind == "word"),
-        "active_at": listener.active_at if run.away else now,  # late answers count, but revive no sitting
+        # An answer that arrives after an absence is stored, but the listener still needs a new sitting.
+        "active_at": listener.active_at if run.away else now,
     }
     return run.changed(connection, changes | _onward(connection, run, step))
 

@@ -83,7 +83,7 @@ class Run:
 
     @property
     def setting(self) -> Literal["remote", "laboratory"] | None:
-        """Where the listener came from and goes back to. A walk-through came from nowhere."""
+        """Whether a real listener is remote or in the laboratory. None for any other cohort."""
         return self.listener.setting if self.listener.cohort == "real" else None
 
     @property
@@ -151,7 +151,7 @@ def for_update(connection: Connection, token: str) -> Run:
 
 
 def status(store: Store, pseudonym: str) -> Literal["under_way", "ended", "erased"]:
-    """What has become of a run, whatever has become of its private link."""
+    """The state of a run. It is found by pseudonym, which still works when its private link does not."""
     in_any_study = listeners.c.study_id.in_(select(tables.studies.c.id))  # lets the query use an index
     theirs = select(listeners.c.outcome).where(in_any_study).filter_by(pseudonym=pseudonym)
     with store.database.reading() as connection:
