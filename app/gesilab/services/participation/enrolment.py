@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import Literal
 
 from sqlalchemy import Connection, bindparam, insert, select, update
@@ -148,11 +149,17 @@ def _require_eligible(connection: Connection, study: Study, arrival: Arrival) ->
     taken = {run.name for run in connection.execute(_RUNS, {"folded_id": folded_id})}
     if study.name in taken:
         raise _id_in_use()
-    admitted = (
-        not recruiter.admit or arrival.setting == "laboratory" or folded_id in map(fold_id, recruiter.admit)
-    )
-    if not admitted or folded_id in map(fold_id, recruiter.refuse) or taken & set(recruiter.not_from_studies):
+    admit, refuse = _id_lists(study)
+    admitted = not admit or arrival.setting == "laboratory" or folded_id in admit
+    if not admitted or folded_id in refuse or taken & set(recruiter.not_from_studies):
         raise _not_eligible()
+
+
+@lru_cache(maxsize=32)
+def _id_lists(study: Study) -> tuple[set[str], set[str]]:
+    """The folded IDs to admit and to refuse. Folding 20,000 for each arrival would hold up every listener."""
+    recruiter = study.settings.recruiter
+    return set(map(fold_id, recruiter.admit)), set(map(fold_id, recruiter.refuse))
 
 
 def _id_in_use() -> Conflict:
