@@ -85,6 +85,8 @@ def test_a_keyboard_or_a_habit_does_not_make_an_answer_wrong(language, key, answ
         ("es", "año", ["ano"]),
         ("fi", "sää", ["saa", "saeae"]),
         ("el", "νόμος", ["νομός"]),
+        ("ru", "небо", ["нёбо"]),
+        ("ru", "мой", ["мои"]),
         ("ja", "ｶﾞｯｺ-", ["がっこ"]),
         ("xx", "eight", ["8"]),
     ],

@@ -18,7 +18,6 @@ _SAME_LETTERS = {
     **{language: {"å": "aa", "ø": "oe"} for language in ("da", "nb", "nn", "no")},
     "fa": {"ي": "ی", "ك": "ک"},  # as typed on an Arabic keyboard
     "ro": {"ş": "ș", "ţ": "ț"},
-    "ru": {"ё": "е"},
 }
 # The combining marks that a writer may leave out. One who adds or moves them has written another word.
 _OPTIONAL_MARKS = {
@@ -27,6 +26,7 @@ _OPTIONAL_MARKS = {
     "en": "[\u0300-\u036f]",  # the accents of loanwords, such as café
     "fa": "[\u064b-\u0652]",
     "he": "[\u05b0-\u05c7]",  # vowel points
+    "ru": "\u0308",  # the dots of ё
 }
 _SPACES_NEVER_COUNT = frozenset({"ko", "th", "yue", "zh"})
 _SPACE_IN_A_COMPOUND = re.compile(r"(?<=\S{3}) (?=\S{3})|(?<=\d) (?=\d)")  # hot dog, but not a part
