@@ -11,7 +11,7 @@ from scipy.signal import hilbert, resample_poly
 from gesilab.design import recipes
 from gesilab.design.editing import study_file
 from gesilab.design.procedures.latin_square import Trial
-from gesilab.errors import Conflict
+from gesilab.errors import Conflict, Refusal
 from gesilab.services import rendering, studies
 from gesilab.services.authoring import creation
 from gesilab.sound.levels import gain, peak_db, rms_db
@@ -135,6 +135,10 @@ def test_results_go_with_a_download_and_with_a_copy_whose_mixtures_are_the_same(
 
     staff.post("/new?from=tiny", name="blocks", **{"design.block_size": "4"})
     staff.post("/new?from=tiny", name="noise", seed="2")
+    save(staff, {"name": "renamed", "conditions.2.name": "ours"}, staff.get("/new?from=tiny"))
+    assert studies.by_name(empty_store, "renamed").materials.external == {
+        "ours": tiny.materials.external["mine"]
+    }
     assert studies.by_name(empty_store, "blocks").materials.external == tiny.materials.external
     assert recipes.awaits_upload(studies.by_name(empty_store, "noise")) == ["mine"]
 
@@ -197,6 +201,40 @@ def test_results_keep_their_true_level_when_the_lowering_has_changed_since(mixtu
     for snr_db in (-9.0, 0.0):
         plain, mine = heard(empty_store, snr_db)
         assert np.abs(mine - plain).max() < 1e-5
+
+
+@at_low_snrs
+def test_the_results_in_a_download_go_together_with_lowered_ones(mixtures, staff, empty_store):
+    upload(staff, mixtures).raise_for_status()
+    save(staff, {"design.practice_words": "2"}).raise_for_status()
+    files = unzipped(staff.get("/studies/tiny/settings/study.zip").content)
+    kept = {name: soundfile.read(io.BytesIO(data))[0] for name, data in files.items() if "/results/" in name}
+    new = {name: sound for name, sound in download(staff).items() if name not in mixtures}
+    assert len(new) == 1
+    upload(staff, kept | new).raise_for_status()
+    assert studies.by_name(empty_store, "tiny").materials.result_summaries["mine"].gains_db == pytest.approx(
+        (0, 0, 0), abs=0.001
+    )
+
+
+@at_low_snrs
+def test_results_that_a_limiter_has_flattened_go_with_a_download(mixtures, staff, empty_store, tmp_path):
+    upload(
+        staff, {name: np.clip(2 * sound, -0.6, 0.6) for name, sound in mixtures.items()}
+    ).raise_for_status()
+    study = studies.by_name(empty_store, "tiny")
+    folder = write(tmp_path, unzipped(staff.get("/studies/tiny/settings/study.zip").content)) / "tiny"
+    again = study_file.read(folder).model_copy(update={"name": "again"})
+    assert all_recipes(creation.create_from_folder(empty_store, again, folder, "open")) == all_recipes(study)
+
+
+def test_the_mixtures_are_not_taken_for_the_results_that_lie_beside_them(
+    mixtures, staff, empty_store, tmp_path
+):
+    files = {name: audio(sound, 48_000) for name, sound in mixtures.items()}
+    folder = write(tmp_path / "work", files | {f"enhanced/{name}": data for name, data in files.items()})
+    with pytest.raises(Refusal, match="work holds several files for one mixture"):
+        creation.add_results(empty_store, studies.by_name(empty_store, "tiny"), "mine", folder, "work")
 
 
 def test_results_on_a_wrong_scale_get_one_refusal(mixtures, staff):

@@ -12,6 +12,8 @@ LOWEST_RATE_HZ = 8000
 HIGHEST_RATE_HZ = 384_000  # the resampling filter grows with the rate
 SILENT_BELOW_DB = -70.0  # the peak, re full scale
 _MOST_FLAT_SAMPLES = 4
+_AT_FULL_SCALE = (0.98, 1.0)
+_NEAR_FULL_SCALE_OR_ABOVE = (0.9, np.inf)
 _LEAST_POWER_OF_MEAN = 0.6  # as a share of the strongest channel's
 _LARGEST_OFFSET = 0.005  # as a share of the peak: too small to move a word's span
 
@@ -21,8 +23,11 @@ def read_recording(path: Path) -> Samples:
     return _as_used(*read_audio(path))
 
 
-def read_checked(path: Path, name: str) -> Samples:
-    """`read_recording` for a file that is new. A ValueError says, by `name`, why a study cannot use it."""
+def read_checked(path: Path, name: str, *, may_be_limited: bool = False) -> Samples:
+    """`read_recording` for a file that is new. A ValueError says, by `name`, why a study cannot use it.
+
+    An algorithm's result `may_be_limited` on purpose, so its flat peaks count as clipped only at full scale.
+    """
     try:
         channels, rate_hz = read_audio(path)
     except ValueError as error:
@@ -34,7 +39,7 @@ def read_checked(path: Path, name: str) -> Samples:
         )
     if np.ptp(channels, axis=0).max() / 2 < gain(SILENT_BELOW_DB):
         raise ValueError(f"{name} is silent")
-    if _is_clipped(channels):
+    if _has_flat_peaks(channels, *(_AT_FULL_SCALE if may_be_limited else _NEAR_FULL_SCALE_OR_ABOVE)):
         raise ValueError(f"{name} is clipped: its peaks are cut off at full scale")
     return _as_used(channels, rate_hz)
 
@@ -56,8 +61,8 @@ def _one_channel(channels: Samples) -> Samples:
     return mean if mean.var() >= _LEAST_POWER_OF_MEAN * powers.max() else channels[:, powers.argmax()]
 
 
-def _is_clipped(channels: Samples) -> bool:
-    """A peak that merely touches full scale is not flat."""
-    extremes = [extreme for extreme in (channels.min(), channels.max()) if abs(extreme) > 0.9]
+def _has_flat_peaks(channels: Samples, above: float, up_to: float) -> bool:
+    """Whether the sound is cut off at a height in this range. A peak that merely touches it is not flat."""
+    extremes = [extreme for extreme in (channels.min(), channels.max()) if above < abs(extreme) <= up_to]
     at_limit = np.isin(channels, extremes)
     return bool((at_limit[:-2] & at_limit[1:-1] & at_limit[2:]).sum() > _MOST_FLAT_SAMPLES)

@@ -33,7 +33,13 @@ def create_from_folder(store: Store, settings: StudySettings, folder: Path, stat
             return studies.add(store, settings, prepared.materials, state)
 
 
-def create(store: Store, settings: StudySettings, uploads: Uploads, original: Study | None = None) -> Study:
+def create(
+    store: Store,
+    settings: StudySettings,
+    uploads: Uploads,
+    original: Study | None = None,
+    renamed: external.Renamed | None = None,
+) -> Study:
     """A paused study. A copy takes from its original the files that have not been uploaded anew."""
     studies.require_free_name(store, settings.name)
     require_known_studies(store, settings)
@@ -44,7 +50,7 @@ def create(store: Store, settings: StudySettings, uploads: Uploads, original: St
         _reading_recordings(store, original) if original else nullcontext(),
         drafts.scratch(store) as scratch,
     ):
-        settings, prepared = _prepare(store, settings, uploads, original, scratch, renamed={})
+        settings, prepared = _prepare(store, settings, uploads, original, scratch, renamed or {})
         with collector.keeping(store, prepared.materials, prepared.files):
             return studies.add(store, settings, prepared.materials, "paused")
 

@@ -49,7 +49,7 @@ def create(
     try:
         files = checks.of_uploads(store, form.uploads, form.original)
         with listed_at_once(form.given(), *checks.of_new_study(store), files):
-            study = creation.create(store, form.settings(), form.uploads, form.original)
+            study = creation.create(store, form.settings(), form.uploads, form.original, form.renamed)
     except Refusal as refusal:
         return _form_page(request, "new", form.refused(refusal), refusal.status)
     form.draft.discard()

@@ -1,6 +1,7 @@
 """External conditions: taking in what an algorithm made of the mixtures, and keeping it through changes."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -29,12 +30,13 @@ _FILES_FOR_USUAL_DELAY = 40
 
 def take_results(intake: Intake, study: Study, name: str, available: FileIndex, mixer: Mixer) -> Materials:
     """The study's materials with a condition's sounds, which are aligned and marked to be kept."""
-    lowered_db = _lowering_db(available)
-    found, results = _find(intake, study, name, available, lowered_db)
+    found, results = _find(intake, study, name, available)
     earlier = study.materials.result_summaries[name].delays if results else None
 
     def compared(source: Source) -> Comparison:
-        result = read_checked(available.files[found[source]], found[source]) * gain(lowered_db)
+        file = found[source]
+        _, lowered_db = mixtures.name_and_lowering_db(file)
+        result = read_checked(available.files[file], file, may_be_limited=True) * gain(lowered_db)
         return Comparison(mixer.sound(source), mixer.without_noise(source), result)
 
     def some_compared() -> Iterator[Comparison]:
@@ -70,36 +72,40 @@ def carried_over(earlier: Materials, study: Study, renamed: Renamed, mixer: Mixe
     return materials
 
 
-def _lowering_db(available: FileIndex) -> int:
-    amounts_db = mixtures.lowerings_db(available.recordings)
-    if len(amounts_db) > 1:
-        raise Refusal(f"{available.name} holds results from several downloads. Give those of only one.")
-    return max(amounts_db, default=0)
-
-
 def _find(
-    intake: Intake, study: Study, name: str, available: FileIndex, lowered_db: int
+    intake: Intake, study: Study, name: str, available: FileIndex
 ) -> tuple[dict[Source, str], dict[str, str]]:
     """The file for each source, and the earlier results that stay. Files that are missing are noted.
 
     An upload replaces all results, or adds only those that are awaited. Anything in between could mix two
     versions of an algorithm.
     """
-    found, faults = dict[Source, str](), {}
-    for file, source in mixtures.sources(study, lowered_db).items():
-        try:
-            found[source] = available.find(file)
-        except Refusal as refusal:
-            faults[source] = f"{refusal}."
+    sources = mixtures.sources(study)
+    found = _files_by_source(available, sources)
     kept = study.materials.external.get(name, {}) if name in recipes.awaits_upload(study) else {}
     if any(recipes.key(source) in kept for source in found):
         kept = {}
     needed = {source for source in recipes.sources_heard(study, name) if recipes.key(source) not in kept}
-    if missing := [fault for source, fault in faults.items() if source in needed]:
+    if missing := [each for each, source in sources.items() if source in needed and source not in found]:
         strays = sorted(set(available.recordings) - set(found.values()))
-        intake.problems += missing
+        intake.problems += [
+            f"{mixtures.file_stem(study, each)} is missing from {available.name}." for each in missing
+        ]
         intake.problems += [f"{file} is misnamed: no mixture of this study has that name." for file in strays]
     return found, dict(kept)
+
+
+def _files_by_source(available: FileIndex, sources: dict[str, Source]) -> dict[Source, str]:
+    """Of two files with one name, either may be the mixture itself, so neither is preferred."""
+    files = defaultdict(list)
+    for file in available.recordings:
+        files[mixtures.name_and_lowering_db(file)[0]].append(file)
+    if namesakes := next((files[name] for name in sources if len(files[name]) > 1), None):
+        raise Refusal(
+            f"{available.name} holds several files for one mixture, such as {namesakes[0]} and "
+            f"{namesakes[1]}. Give your algorithm's results alone."
+        )
+    return {source: files[name][0] for name, source in sources.items() if files[name]}
 
 
 def _aligned(source: Source, sounds: Comparison, usual: UsualDelay, file: str) -> tuple[Samples, int]:

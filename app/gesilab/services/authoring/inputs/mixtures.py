@@ -3,9 +3,9 @@
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 import soundfile
@@ -63,30 +63,33 @@ def level_db(source: Source, sound: Samples) -> float:
     return mixing.mixture_level_db(sound, sound[before : len(sound) - after], before / RATE_HZ)
 
 
-def sources(study: Study, lowered_db: int = 0) -> dict[str, Source]:
-    """What an algorithm is given, by file name without suffix.
+def sources(study: Study) -> dict[str, Source]:
+    """What an algorithm is given, by name.
 
-    A name holds part of the recipe's key, so results made from other mixtures never pass for these. It also
-    says by how much the file is lowered, so that a result's true level is known whenever it comes back.
+    A name holds part of the recipe's key, so results made from other mixtures never pass for these.
     """
-    sentence, ending = (
-        Sentence(study.materials.leading_sentence),
-        f"_lowered{lowered_db}dB" * bool(lowered_db),
-    )
+    sentence = Sentence(study.materials.leading_sentence)
     mixtures = [
         recipes.mixture(study, word, trial.snr_db)
         for word in range(len(study.materials.words))
         for trial in latin_square.trials_of_word(study, word)
         if trial.condition == study.settings.conditions[0].name or word in study.practice_words
     ]
-    named: dict[str, Source] = {f"sentence_{recipes.key(sentence)[:10]}{ending}": sentence}
-    return named | {f"snr{each.snr_db:g}_{recipes.key(each)[:10]}{ending}": each for each in mixtures}
+    named: dict[str, Source] = {f"sentence_{recipes.key(sentence)[:10]}": sentence}
+    return named | {f"snr{each.snr_db:g}_{recipes.key(each)[:10]}": each for each in mixtures}
 
 
-def lowerings_db(files: Iterable[str]) -> set[int]:
-    """The amounts that the names of these files say they are lowered by."""
-    endings = (re.search(r"_lowered([0-9]{1,2})dB\.\w+$", file, re.IGNORECASE) for file in files)
-    return {int(ending[1]) for ending in endings if ending}
+def file_stem(study: Study, name: str) -> str:
+    """It says by how much the file is lowered, so that the true level of its result is always known."""
+    lowered_db = study.materials.lowered_db
+    return f"{name}_lowered{lowered_db}dB" if lowered_db else name
+
+
+def name_and_lowering_db(file: str) -> tuple[str, int]:
+    """What `file_stem` put into a file's name."""
+    stem = PurePosixPath(file).stem.strip().lower()
+    lowered = re.fullmatch(r"(.*)_lowered([0-9]{1,2})db", stem)
+    return (lowered[1], int(lowered[2])) if lowered else (stem, 0)
 
 
 def write_zip(study: Study, mixer: Mixer, target: Path, clean_and_noise: bool) -> None:
@@ -94,15 +97,16 @@ def write_zip(study: Study, mixer: Mixer, target: Path, clean_and_noise: bool) -
     words, rows = {word.recording: word.text for word in study.materials.words}, []
     lowered_db = study.materials.lowered_db
     with zipfile.ZipFile(target, "w") as archive:
-        for name, source in sources(study, lowered_db).items():
-            sounds = {name: mixer.sound(source)}
+        for name, source in sources(study).items():
+            stem = file_stem(study, name)
+            sounds = {stem: mixer.sound(source)}
             if clean_and_noise:
                 clean = mixer.without_noise(source)
-                sounds |= {f"clean/{name}": clean, f"noise/{name}": sounds[name] - clean}
+                sounds |= {f"clean/{stem}": clean, f"noise/{stem}": sounds[stem] - clean}
             for file, sound in sounds.items():
                 archive.writestr(f"{file}.wav", _wav(sound * gain(-lowered_db)))
             if isinstance(source, Mixture):
-                rows.append((f"{name}.wav", words[source.recording], source.snr_db))
+                rows.append((f"{stem}.wav", words[source.recording], source.snr_db))
         archive.writestr("mixtures.csv", BOM + "".join(csv_chunks(("file", "word", "snr_db"), rows)))
 
 
