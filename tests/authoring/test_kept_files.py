@@ -11,6 +11,7 @@ from gesilab.services.authoring.inputs.intake import key_of
 from gesilab.sound import mixing
 from tests.authoring.test_form import FIELDS, FILES, ROWS, UPLOADS, submit
 from tests.support.corpus import all_recipes, audio, corpus, spoken, table, unzipped, workbook, write, zipped
+from tests.support.forms import form_of
 from tests.support.staff import text_of
 
 SETTINGS = "/studies/tiny/settings"
@@ -41,7 +42,7 @@ def plays_the_other_talker(store, study):
 
 
 @pytest.mark.parametrize("name", ["list.csv", "talker/list.txt"])
-def test_a_new_zip_s_own_list_replaces_the_kept_one(save, empty_store, name):
+def test_a_new_zip_s_own_list_replaces_the_kept_one(save, staff, empty_store, name):
     tiny = save("/new", FIELDS, **UPLOADS | {"words": ("list.csv", table(ROWS))})
     reordered = dict(zip(FILES, reversed(WORDS), strict=True))
     files = {file: OTHER_TALKER[word] for file, word in reordered.items()}
@@ -52,8 +53,22 @@ def test_a_new_zip_s_own_list_replaces_the_kept_one(save, empty_store, name):
     ):
         assert texts(study) == texts(tiny) and plays_the_other_talker(empty_store, study)
         assert study.settings.speech.words == "other.zip"
-    remark, *_ = save(SETTINGS, {}, recordings=archive, words=("list.csv", table(ROWS))).materials.remarks
-    assert f"disagrees with it: {name} says that w001.wav is “{WORDS[-1]}”, not “{WORDS[0]}”" in remark
+    both = text_of(submit(staff, SETTINGS, {}, recordings=archive, words=("list.csv", table(ROWS))))
+    assert f"disagrees with it: {name} says that w001.wav is “{WORDS[-1]}”, not “{WORDS[0]}”" in both
+    assert "Nothing was changed" in both
+
+
+def test_a_list_may_correct_the_recordings_own_but_not_be_another_talkers(prepare, problems, folder):
+    def talker(name, words):
+        own_list = table([ROWS[0], *zip(FILES, words, strict=True)])
+        return {"recordings": str(write(folder.parent / name, FILES | {"list.csv": own_list}))}
+
+    [remark] = prepare(talker("swapped", [WORDS[1], WORDS[0], *WORDS[2:]])).materials.remarks
+    assert f"list.csv says that w001.wav is “{WORDS[1]}”, not “{WORDS[0]}”" in remark
+    [problem] = problems(talker("reversed", WORDS[::-1]))
+    assert "Its words are in another order" in problem
+    write(folder, {"old.csv": table([ROWS[0], *zip(FILES, WORDS[::-1], strict=True)])})
+    assert not prepare().materials.remarks  # the list was chosen from among the folder's own
 
 
 def test_a_list_that_came_in_a_zip_serves_a_new_zip_without_one(save, empty_store):
@@ -123,7 +138,11 @@ def test_removing_the_list_names_the_words_after_the_files(save, staff):
     assert "list.csv" not in staff.read(SETTINGS)
 
     save("/new", FIELDS | {"name": "coded"}, recordings=("all.zip", zipped(FILES | {"l.csv": table(ROWS)})))
-    assert "has no word list" in text_of(submit(staff, "/studies/coded/settings", {"remove.words": "on"}))
+    refused = submit(staff, "/studies/coded/settings", {"remove.words": "on"})
+    assert "has no word list" in text_of(refused) and "l.csv Remove" in text_of(refused)
+    form = form_of(refused, "More settings")
+    del form.fields["remove.words"]  # the tick is taken back
+    assert "Kept l.csv" in text_of(form.send(staff.client, {}).raise_for_status())
 
 
 def test_kept_babble_never_meets_a_new_word(save, staff, monkeypatch):

@@ -1,5 +1,6 @@
 """The one form that makes, copies and changes a study."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -89,10 +90,14 @@ class StudyForm:
         return {slot: path for slot, path in self.draft.files.items() if slot not in unwanted}
 
     @property
+    def stored_files(self) -> Mapping[str, str]:
+        """By slot, the name of the original's file."""
+        return layout.kept_files(self.original) if self.original else {}
+
+    @property
     def files(self) -> dict[str, str]:
         """By slot, the name of the file that is there already: uploaded before, or the original's."""
-        stored = layout.kept_files(self.original) if self.original else {}
-        kept = {slot: name for slot, name in stored.items() if f"remove.{slot}" not in self.values}
+        kept = {slot: name for slot, name in self.stored_files.items() if f"remove.{slot}" not in self.values}
         return kept | {slot: path.name for slot, path in self.draft.files.items()}
 
     @property

@@ -56,7 +56,7 @@ def find(intake: Intake, settings: StudySettings, at_hand: AtHand) -> WordSource
         intake.problems.append(problem)
     if listed:
         entries = _read(listed, recordings, speech)
-        intake.remarks += _overruled_lists(listed, entries, recordings, speech)
+        _compare_with_their_own_lists(intake, listed, entries, recordings, speech)
     else:
         entries = word_list.from_file_names(recordings.name, recordings.recordings)
         intake.problems += word_list.file_name_problems(recordings.name, entries)
@@ -122,29 +122,38 @@ def _renames_recordings(table: ListFile, recordings: FileIndex, speech: Speech) 
     return any(Path(file).stem != word for file, word in words.items())
 
 
-def _overruled_lists(
-    used: ListFile, entries: list[Entry], recordings: FileIndex, speech: Speech
-) -> list[str]:
-    """A remark for each list in the zip that gives a recording another word than the list in use does."""
-    tables = (ListFile(name, recordings.files[name]) for name in recordings.tables)
-    others = [table for table in tables if table != used]
-    if recordings.is_folder or not others:
-        return []
-    words, remarks = _words_by_recording(entries, recordings), []
-    for other in others[:5]:
+def _compare_with_their_own_lists(
+    intake: Intake, used: ListFile, entries: list[Entry], recordings: FileIndex, speech: Speech
+) -> None:
+    """A list that is given apart from the recordings may correct theirs, but must not be another talker's."""
+    tables = [ListFile(name, recordings.files[name]) for name in recordings.tables]
+    if not tables or used.path.resolve() in (table.path.resolve() for table in tables):
+        return
+    words = _words_by_recording(entries, recordings)
+    for other in tables[:5]:
         theirs = _words_if_a_list(other, recordings, speech)
         if file := next((file for file, word in theirs.items() if words.get(file, word) != word), None):
-            remarks.append(
+            disagreement = (
                 f"{used.name} is the word list, but {recordings.name} holds another that disagrees with it: "
                 f"{other.name} says that {file} is “{theirs[file]}”, not “{words[file]}”."
             )
-    return remarks
+            if _are_in_another_order(theirs, words):
+                intake.problems.append(f"{disagreement} Its words are in another order. Give only one list.")
+            else:
+                intake.remarks.append(disagreement)
+
+
+def _are_in_another_order(theirs: dict[str, str], ours: dict[str, str]) -> bool:
+    """Whether most of the words that two lists share are given to other recordings."""
+    our_words = {word.casefold() for word in ours.values()}
+    shared = [file for file, word in theirs.items() if file in ours and word.casefold() in our_words]
+    return 2 * sum(theirs[file].casefold() != ours[file].casefold() for file in shared) > len(shared)
 
 
 def _words_if_a_list(table: ListFile, recordings: FileIndex, speech: Speech) -> dict[str, str]:
     try:
         return _words_by_recording(_read(table, recordings, speech), recordings)
-    except Refusal:
+    except (Refusal, OSError):
         return {}
 
 
