@@ -29,7 +29,8 @@ _OPTIONAL_MARKS = {
     "ru": "\u0308",  # the dots of ё
 }
 _SPACES_NEVER_COUNT = frozenset({"ko", "th", "yue", "zh"})
-_SPACE_IN_A_COMPOUND = re.compile(r"(?<=\S{3}) (?=\S{3})|(?<=\d) (?=\d)")  # hot dog, but not a part
+# This space is ignored: "hot dog" is "hotdog", but "a part" is not "apart".
+_SPACE_IN_A_COMPOUND = re.compile(r"(?<=\S{3}) (?=\S{3})|(?<=\d) (?=\d)")
 _HYPHEN = re.compile("[-‐‑–]")
 _WHOLE_NUMBER = re.compile(r"(?<!\S)(0|[1-9][0-9]{0,3})(?=[.,!?]*(?!\S))")  # not 1.5, -8 or 007
 
@@ -41,7 +42,10 @@ def is_variant(answer: str, spelling: str, language: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def forms(text: str, language: str) -> frozenset[str]:
-    """The folded text with one letter for all that are the same, both with digits and with them in words."""
+    """The forms in which a text is compared: one with its numbers as digits, and one with them in words.
+
+    Both are folded, and letters that count as the same, such as ü and ue in German, are written in one way.
+    """
     if language == "ja":
         return frozenset({fold(text, language)})  # kana is already written by its sound
     code = without_region(language)
@@ -56,7 +60,7 @@ def forms(text: str, language: str) -> frozenset[str]:
 def accepted_forms(spelling: str, language: str) -> frozenset[str]:
     """The spelling's forms, also with spaces for hyphens, with no spaces, and without optional marks."""
     accepted = forms(spelling, language)
-    if language != "ja":  # where a hyphen is a long vowel
+    if language != "ja":  # in Japanese, a hyphen stands for a long vowel
         accepted |= forms(_HYPHEN.sub(" ", spelling), language)
     accepted |= {form.replace(" ", "") for form in accepted}
     if marks := _OPTIONAL_MARKS.get(without_region(language)):

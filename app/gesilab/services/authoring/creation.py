@@ -65,7 +65,8 @@ def revise(
 ) -> None:
     """Change a study in place. Once a listener has started, only what they do not hear can change.
 
-    Uploaded results follow a condition that is `renamed`. `discard` confirms a refusal to discard some.
+    A condition that is `renamed` keeps its uploaded results. A change that would discard uploaded results
+    is refused with `WouldDiscard`, and goes through when that error's confirmation is passed as `discard`.
     """
     if settings.name != study.name:
         raise Refusal("A study keeps its name, which is in its link. Copy it to give it another.")
@@ -117,7 +118,10 @@ def has_started(store: Store, study: Study) -> bool:
 
 
 def require_known_studies(store: Store, settings: StudySettings, saved: StudySettings | None = None) -> None:
-    """Refuse what looks like a slip of the keyboard. A `saved` name may be of a study erased since."""
+    """Refuse settings that name another study that does not exist, which is probably a typing mistake.
+
+    Names that are already in the `saved` settings pass, as their studies may have been erased since.
+    """
     others = [name for name in studies.names(store) if name != settings.name]
     known = f"the others are {', '.join(others)}" if others else "there are no others"
     faults = {}
@@ -141,7 +145,7 @@ def _has_listeners(connection: Connection, study: Study) -> bool:
 
 
 def _unchanged(connection: Connection, study: Study) -> Study:
-    """The study, locked, provided that it still sounds as it did when the request began."""
+    """Lock the study's row and return the study. Refuse if its sounds have changed during the request."""
     now = studies.for_update(connection, study.id)
     if changes.alters_sounds(study.settings, now.settings) or _recordings(now) != _recordings(study):
         raise _changed_meanwhile()
@@ -153,7 +157,7 @@ def _changed_meanwhile() -> Conflict:
 
 
 def _still_as_edited(connection: Connection, study: Study, settings: StudySettings) -> Study:
-    """The study, locked, provided that storing `settings` would undo no change made during the request."""
+    """Like `_unchanged`, but also refuse if storing `settings` would undo someone else's change."""
     now = _unchanged(connection, study)
     if now.settings not in (study.settings, settings) or now.materials.external != study.materials.external:
         raise Conflict("Someone else changed the study just now. Save again to add your changes.", "changed")
@@ -179,7 +183,7 @@ def _recordings(study: Study) -> tuple[object, ...]:
 
 
 def _replace(connection: Connection, old: Study, new: Study) -> None:
-    """Store a revision of a locked study, and clear away what the old one's sounds have led to."""
+    """Store a revision of a study whose row is locked, and discard the jobs and pilots that it outdates."""
     sounds_differ = changes.alters_sounds(old.settings, new.settings) or old.materials != new.materials
     locked = changes.locked_changes(old.settings, new.settings)
     _require_unstarted(connection, old, locked or ["speech"] * sounds_differ)

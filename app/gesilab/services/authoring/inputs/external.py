@@ -41,7 +41,7 @@ def take_results(intake: Intake, study: Study, name: str, available: FileIndex, 
 
     def some_compared() -> Iterator[Comparison]:
         for source in islice(found, _FILES_FOR_USUAL_DELAY):
-            with suppress(ValueError):  # it is reported with the rest
+            with suppress(ValueError):  # a faulty file is reported below, with all the others
                 yield compared(source)
 
     usual, delays_ms = processed.usual_delay(some_compared), []
@@ -57,7 +57,7 @@ def take_results(intake: Intake, study: Study, name: str, available: FileIndex, 
 
 
 def carried_over(earlier: Materials, study: Study, renamed: Renamed, mixer: Mixer) -> Materials:
-    """The study's materials with every result of an earlier version that was made from one of its sounds."""
+    """The study's materials, with those of an earlier revision's results whose mixtures are unchanged."""
     materials, keys = study.materials, [recipes.key(source) for source in mixtures.sources(study).values()]
     for name in recipes.awaits_upload(study):
         old_name = renamed.get(name, "" if name in renamed.values() else name)

@@ -107,7 +107,10 @@ def _named_by_settings(intake: Intake, settings: StudySettings) -> tuple[FileInd
 
 
 def _list_within(recordings: FileIndex, speech: Speech) -> ListFile | None:
-    """A text file is more often a note than a list, so it counts only if it gives recordings their words."""
+    """Find the word list among the recordings.
+
+    A text file is more often a note than a list, so it counts only if it pairs recordings with words.
+    """
     tables = [ListFile(name, recordings.files[name]) for name in recordings.tables]
     lists = [each for each in tables if not each.name.lower().endswith(".txt")]
     lists = lists or [each for each in tables if _renames_recordings(each, recordings, speech)]
