@@ -15,6 +15,12 @@ def test_importing_the_package_loads_no_web_or_database_code():
     assert not loaded & {"fastapi", "sqlalchemy", "huey", "gesilab.settings"}
 
 
+def test_the_server_starts_without_the_models_and_the_plots():
+    check = "import sys, gesilab.web.server; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", check], text=True).split())
+    assert not loaded & {"numba", "pyworld", "scipy.signal", "matplotlib"}
+
+
 def test_every_public_name_is_there():
     names = ["GesiResult", "Listener", "Reference", "fit_srt", "gesi", "score_answer", "tone_pips", "whis"]
     assert [getattr(gesilab, name).__name__ for name in dir(gesilab)] == names

@@ -1,8 +1,8 @@
 """Small operations on sampled signals."""
 
 import numpy as np
+import scipy  # `scipy.signal` loads on first use, which spares most processes half a second
 from scipy import fft
-from scipy.signal import resample_poly
 
 from gesilab.auditory.scales import NEPERS_PER_DB, UNIT_LEVEL_DB_SPL, Floats
 
@@ -13,7 +13,7 @@ def resample(x: Floats, from_hz: int, to_hz: int) -> Floats:
     This is for files: it keeps double precision, and a study's recordings depend on its every sample. The
     models use the faster `resampling.resampled`.
     """
-    return x if from_hz == to_hz else np.asarray(resample_poly(x, to_hz, from_hz))
+    return x if from_hz == to_hz else np.asarray(scipy.signal.resample_poly(x, to_hz, from_hz))
 
 
 def rms(x: Floats) -> float:

@@ -5,7 +5,6 @@ import time
 
 import numpy as np
 
-from gesilab.auditory.gesi import Reference
 from gesilab.auditory.metrics import METRICS
 from gesilab.design import recipes
 from gesilab.design.measures import Gesi, OtherMetric
@@ -49,6 +48,8 @@ def measure_word(
             if time.monotonic() > until:
                 break
     else:
+        from gesilab.auditory.gesi import Reference  # here, so that the server starts without the models
+
         reference = Reference(clean, RATE_HZ, level_db_spl=level, version=measure.version)
         for key, file in files.items():
             ear = (

@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 # Each process is forked from one that has imported these, which takes milliseconds instead of seconds.
 _PRELOADED = [
+    "gesilab.auditory.whis",
     "gesilab.services.authoring.inputs.materials",
     "gesilab.services.export.bundle",
     "gesilab.services.export.tasks",

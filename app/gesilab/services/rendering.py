@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from gesilab.auditory.listener import Listener
-from gesilab.auditory.whis import whis_ears
 from gesilab.design import recipes
 from gesilab.design.procedures import latin_square
 from gesilab.design.recipes import Recipe
@@ -92,6 +91,8 @@ def _processed(store: Store, recipe: recipes.Processed) -> Samples:
 
 def through_whis(sound: Samples, ear: Listener) -> Samples:
     """At the sound's true level. Its tiny DC offset stays, as it did in the sounds of release 0.1.0."""
+    from gesilab.auditory.whis import whis_ears  # here, so that the server starts without the models
+
     return whis_ears([sound], RATE_HZ, ear, level_db_spl(sound), keep_dc=True)[0]
 
 
