@@ -31,6 +31,8 @@ from tests.support.staff import text_of
 from tests.support.studies import add_study, run_jobs
 from tests.support.visitor import Visitor
 
+pytestmark = pytest.mark.postgresql(again=False)
+
 LOW = TINY | {"snrs_db": [-20, 0]}
 FIXED_NOISE = TINY | {"snrs_db": [-20, 6], "fixed_level": "noise"}
 
@@ -169,6 +171,7 @@ def test_the_papers_levels_need_no_note(staff, empty_store):
 
 
 @pytest.mark.parametrize("design", [LOW, FIXED_NOISE])
+@pytest.mark.postgresql(again=True)
 def test_a_download_recreates_the_levels(create, staff, empty_store, tmp_path, design):
     study = create(design)
     folder = write(tmp_path, unzipped(staff.get("/studies/tiny/settings/study.zip").content)) / "tiny"

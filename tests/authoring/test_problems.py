@@ -15,6 +15,8 @@ from tests.authoring.test_form import FIELDS, ROWS, UPLOADS, submit
 from tests.support.corpus import table, write
 from tests.support.staff import text_of
 
+pytestmark = pytest.mark.postgresql(again=False)
+
 BAD_FILES = UPLOADS | {
     "words": ("list.csv", table([*ROWS, ["absent.wav", "extra"]])),
     "masker": ("noise.wav", b"not audio"),

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -147,6 +148,10 @@ def fill(path):
             file.write(bytes(1 << 20))
 
 
+def make_room(ballast, size):
+    os.truncate(ballast, ballast.stat().st_size - size)
+
+
 def test_a_full_disk(database_url):
     with small_disk(160) as disk, ExitStack() as stack:
         url = stack.enter_context(Cluster(disk)).url if database_url else None
@@ -163,11 +168,16 @@ def test_a_full_disk(database_url):
             (disk / "ballast").write_bytes(b"")
             crowd.wait_for_answers(8)
             fill(disk / "ballast")
-            os.truncate(
-                disk / "ballast", (disk / "ballast").stat().st_size - 3_000_000
-            )  # too little to render in
+            make_room(disk / "ballast", 3_000_000)  # too little to render in
             stack.enter_context(Server(store.settings, "serve", "--workers", "1"))
-            eventually(lambda: any("No space" in (job.error or "") for job in rows(store, tables.jobs)))
+
+            def a_job_shows_why_it_waits():
+                """A sound may fill the disk so exactly that not even the job's error can be stored."""
+                if shutil.disk_usage(disk).free < 40_000:
+                    make_room(disk / "ballast", 40_000)
+                return any("No space" in (job.error or "") for job in rows(store, tables.jobs))
+
+            eventually(a_job_shows_why_it_waits)
             (disk / "ballast").unlink()
             crowd.finish()
         eventually(lambda: all_jobs_done(store))

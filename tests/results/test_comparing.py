@@ -12,6 +12,8 @@ from tests.results.support import EVERY_CONDITION, add_people, finisher
 from tests.support.staff import Staff
 from tests.support.studies import add_study, run_jobs
 
+pytestmark = pytest.mark.postgresql(again=False)
+
 
 def panel_of(store, study):
     stored = stored_results.analysis(store, study, "real", with_cells=True)

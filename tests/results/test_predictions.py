@@ -24,6 +24,7 @@ def calibration(store, study):
     return stored_results.analysis(store, study, "real").findings.calibrations["gesi"]
 
 
+@pytest.mark.postgresql(again=False)
 def test_stoi_cannot_tell_low_level_from_unprocessed_but_gesi_puts_it_lower(store, study):
     stimuli = table(store, study, "stimuli").set_index(["condition", "word", "snr_db"])
     quiet, loud = stimuli.loc["low-level"], stimuli.loc["unprocessed"]
@@ -119,6 +120,7 @@ def test_a_sigmoid_from_a_study_without_one_is_uncalibrated(client, store):
     )
 
 
+@pytest.mark.postgresql(again=False)
 def test_every_metric_is_measured_in_short_turns_that_gesi_does_not_wait_for(client, store, monkeypatch):
     monkeypatch.setattr(runners, "_TURN_S", 0)
     if not METRICS["haspi_v2"].available():
