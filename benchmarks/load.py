@@ -26,6 +26,7 @@ import uvloop
 
 from benchmarks.load_listener import Listener, Tally
 from gesilab.services import studies
+from gesilab.services.jobs import backlog
 from gesilab.services.participation import places
 from gesilab.services.results import stored_results
 from gesilab.settings import Settings
@@ -73,13 +74,14 @@ async def rush(store, server, count):
 
     await asyncio.gather(*(guarded(tally, visit(number)) for number in range(arrivals)))
     ended = time.monotonic()
-    eventually(lambda: len(stored_results.summaries(store, study)) == count, 600)
     print(f"{tally.most_at_once} at once, {tally.turned_away} turned away, errors: {Counter(tally.errors)}")
     print(f"{len(tally.answer_s)} answers in {ended - start:.0f} s: {percentiles(tally.answer_s)}")
     worst = max(np.percentile(some, 95) for some in np.array_split(tally.answer_s, 10))
     print(f"In the worst tenth of the run, the 95th percentile was {1000 * worst:.0f} ms")
     print(f"{len(tally.sound_s)} sounds: {percentiles(tally.sound_s)}")
-    print(f"All results were there {time.monotonic() - ended:.1f} s after the last answer")
+    eventually(lambda: not backlog.count_pending(store, study), 60)
+    scored = len(stored_results.summaries(store, study))
+    print(f"{scored} results were there {time.monotonic() - ended:.1f} s after the last answer")
     print("Rendered meanwhile: {0.done} of {0.total} words".format(studies.rendering_progress(store, other)))
     with store.database.reading() as connection:
         use = places.slot_use(connection, study)
