@@ -3,6 +3,7 @@
 import "./uploads.js";
 
 const form = document.querySelector(".study-form");
+const allSettings = form.querySelector("[data-all-settings]");
 let lastRow = 1000; // above those that the server has numbered
 
 function showWhatApplies() {
@@ -23,6 +24,17 @@ function followProcedure(procedure) {
   form.elements["design.fixed_level"].value = { adaptive: "noise", fixed: "speech" }[procedure] ?? "";
 }
 
+// Put the settings on request in the page, and in the templates of its new rows.
+function revealAll(parent) {
+  for (const template of parent.querySelectorAll("template")) {
+    revealAll(template.content);
+    if (!("onRequest" in template.dataset)) continue;
+    const fold = template.closest("details") ?? template.content.querySelector("details");
+    if (fold) fold.open = true;
+    template.replaceWith(template.content);
+  }
+}
+
 function plot(row) {
   const image = row?.querySelector("[data-plot]");
   if (!image) return;
@@ -40,6 +52,12 @@ form.addEventListener("change", ({ target }) => {
 
 form.addEventListener("click", ({ target }) => {
   if (target.matches("[data-remove-row]")) target.closest("[data-row]").remove();
+  if (target === allSettings) {
+    revealAll(form);
+    showWhatApplies();
+    allSettings.disabled = true;
+    allSettings.nextElementSibling.textContent = "The sections that have gained settings are open.";
+  }
   if (target.matches("[data-add-row]")) {
     const template = target.previousElementSibling;
     template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll(".NEW", `.${++lastRow}`));
@@ -47,5 +65,6 @@ form.addEventListener("click", ({ target }) => {
   }
 });
 
+allSettings.parentElement.hidden = !form.querySelector("[data-on-request]");
 showWhatApplies();
 form.querySelectorAll("[data-row]").forEach(plot);

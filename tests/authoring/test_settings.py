@@ -96,7 +96,7 @@ def test_an_id_that_could_match_nobody_is_refused_but_a_stored_one_opens(kind, e
 
 
 def test_every_setting_is_explained_in_study_toml_and_the_reference():
-    comments = study_file.text(validated({"name": "a"}))
+    comments = study_file.text(validated({"name": "a"}), all_settings=True)
     sections = re.findall(
         r"^## .*?(?:`\[+(\w+)\]+`)?\n(.*?)(?=^## |\Z)", REFERENCE.read_text("utf-8"), re.M | re.S
     )

@@ -1,8 +1,9 @@
 """What every section of a study's settings is built on."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, GetJsonSchemaHandler, StringConstraints
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")]
 Line = Annotated[
@@ -10,6 +11,19 @@ Line = Annotated[
 ]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000, pattern=r"^[^\x00]*$")]
 Code = Annotated[str, StringConstraints(strict=True, pattern=r"^[A-Za-z0-9]{1,40}$")]
+
+
+@dataclass(frozen=True)
+class OnRequest:
+    """Marks a setting or a section that the paper's experiment does not need: `Annotated[int, OnRequest()]`.
+
+    The form and study.toml leave it out unless it differs from its default, or the user asks for it.
+    """
+
+    response: str = ""  # a study with this response mode always shows it
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return handler(schema) | {"onRequest": self.response}
 
 
 class Section(BaseModel):

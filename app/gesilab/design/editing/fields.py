@@ -20,6 +20,11 @@ class Setting(NamedTuple):
     help: str
     schema: dict[str, Any]  # its JSON schema, without the null of an optional setting
     members: tuple["Setting", ...]  # of a section
+    is_hidden: bool = False  # until the user asks for all settings; see `on_request.offered`
+
+    @property
+    def is_on_request(self) -> bool:
+        return "onRequest" in self.schema
 
     @property
     def default(self) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import tomlkit
 
 from gesilab.design.editing.fields import Setting, study_settings
+from gesilab.design.editing.on_request import offered
 from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
@@ -16,6 +17,7 @@ from gesilab.errors import Refusal
 
 MOST_BYTES = 5_000_000
 _WIDTH = 100
+_MORE = "# `gesilab new --all-settings` also writes those for sentences, several noises and audiograms."
 
 
 def read(path: Path) -> StudySettings:
@@ -62,16 +64,28 @@ def recreating(study: Study) -> StudySettings:
     return study.settings.with_speech(alternatives=changed).model_copy(update={"optional_studies": others})
 
 
-def text(settings: StudySettings) -> str:
-    """Defaults are written out, so that the file means the same to a later release."""
-    heading = (
-        "# A gesilab study. `gesilab check study.toml` checks it, and `gesilab create study.toml` adds it."
+def text(settings: StudySettings, all_settings: bool = False) -> str:
+    """Defaults are written out, so that the file means the same to a later release.
+
+    Those of the settings on request are not, as their defaults leave a capability unused.
+    """
+    values = settings.model_dump(mode="json")
+    heading = [
+        "# A gesilab study. `gesilab check study.toml` checks it, and `gesilab create study.toml` adds it.",
+        *([] if all_settings else [_MORE]),
+    ]
+    return (
+        "\n".join([*heading, *_lines(study_settings() if all_settings else offered(values), values, "")])
+        + "\n"
     )
-    return "\n".join([heading, *_lines(study_settings(), settings.model_dump(mode="json"), "")]) + "\n"
+
+
+def _shown(section: Setting) -> list[Setting]:
+    return [each for each in section.members if not each.is_hidden]
 
 
 def _lines(section: Setting, values: dict[str, Any], prefix: str) -> Iterator[str]:
-    tables_last = sorted(section.members, key=lambda each: each.kind in ("table", "section", "sections"))
+    tables_last = sorted(_shown(section), key=lambda each: each.kind in ("table", "section", "sections"))
     for each in tables_last:
         name, value = prefix + each.name, values[each.name]
         yield from ["", ""] if each.members else [""]
@@ -92,7 +106,7 @@ def _lines(section: Setting, values: dict[str, Any], prefix: str) -> Iterator[st
 
 
 def _rows(setting: Setting, name: str, rows: list[dict[str, Any]]) -> Iterator[str]:
-    for member in setting.members:
+    for member in _shown(setting):
         yield from _comment(f"  {member.name}: {_explained(member)}", indent="    ")
     if not rows:
         yield f"# [[{name}]]"

@@ -99,7 +99,9 @@ def write_zip(store: Store, study: Study, target: Path) -> None:
             archive.write(path, f"{study.name}/{name}")
 
 
-def write_starter(folder: Path, language: str, preset: str | None) -> StudySettings:
+def write_starter(
+    folder: Path, language: str, preset: str | None, all_settings: bool = False
+) -> StudySettings:
     """Write a study of the bundled words for someone to edit. The default preset is the first that fits."""
     if language not in (languages := words.bundled_languages()):
         raise Refusal(f"Words are bundled in {' and '.join(languages)}, not {language!r}.")
@@ -114,7 +116,7 @@ def write_starter(folder: Path, language: str, preset: str | None) -> StudySetti
     own = bundled("stimuli") / language
     shutil.copytree(own / "words", folder / "words", copy_function=shutil.copyfile)
     (folder / WORD_LIST).write_text((own / WORD_LIST).read_text("utf-8-sig"), "utf-8-sig")  # for Excel
-    (folder / "study.toml").write_text(study_file.text(designs[preset]), "utf-8")
+    (folder / "study.toml").write_text(study_file.text(designs[preset], all_settings), "utf-8")
     return designs[preset]
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from gesilab.design.editing import changes, flat
+from gesilab.design.editing import changes, flat, on_request
 from gesilab.design.editing.every_problem import listed_at_once
 from gesilab.design.editing.fields import study_settings
 from gesilab.design.editing.presets import PRESETS
@@ -78,7 +78,7 @@ def settings(request: Request, user: Reader, store: StoreDep, study: StudyDep) -
         request,
         "dashboard/authoring/read_only.html",
         study=study,
-        model=study_settings(),
+        model=on_request.offered(study.settings.model_dump(mode="json")),
         shown=shown,
         as_text=flat.as_text,
     )
@@ -112,7 +112,7 @@ def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, 
     designs = {key: preset.settings(key) for key, preset in PRESETS.items()}
     shared = {
         "form": form,
-        "model": study_settings(),
+        "model": on_request.offered(form.given()),
         "not_typed": NOT_TYPED,
         "most_bytes": MOST_UPLOAD_BYTES,
         "presets": [

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from gesilab.design.editing import merging
-from gesilab.design.editing.fields import study_settings
+from gesilab.design.editing import merging, on_request
+from gesilab.design.editing.fields import Setting, study_settings
 from gesilab.design.editing.flat import Flat
 from gesilab.design.editing.validation import InvalidSettings
 
@@ -22,7 +22,7 @@ def by_setting(fields: Mapping[str, str]) -> dict[str, Flat]:
     settings: dict[str, Flat] = {}
     for name, text in sorted(fields.items()):
         filled = settings.setdefault(_setting_of(name), {})
-        if text := text.replace("\r\n", "\n").strip():
+        if (text := text.replace("\r\n", "\n").strip()) and not _is_unused_in_row(name, text):
             filled[name] = text
     return settings
 
@@ -30,6 +30,14 @@ def by_setting(fields: Mapping[str, str]) -> dict[str, Flat]:
 def edited_fields(seen: str, fields: Mapping[str, str]) -> Flat:
     edited = merging.edited(seen, by_setting(fields))
     return {name: text for name, text in fields.items() if _setting_of(name) in edited}
+
+
+def _is_unused_in_row(field: str, text: str) -> bool:
+    """A row is the same whether its settings on request were hidden, or were shown and left alone."""
+    section, _, name = (*field.split(".", 2), "", "")[:3]
+    rows = (each for each in study_settings().members if each.name == section and each.kind == "sections")
+    setting: Setting | None = next((each for row in rows for each in row.members if each.name == name), None)
+    return setting is not None and setting.is_on_request and on_request.is_default(setting, text)
 
 
 def _setting_of(field: str) -> str:
