@@ -20,12 +20,12 @@ from gesilab.auditory.scales import centres_hz
 from gesilab.bundled import bundled
 from gesilab.design import recipes
 from gesilab.design.measures import Gesi
+from gesilab.design.procedures import stimuli
 from gesilab.design.settings import StudySettings
 from gesilab.design.steps import replies
 from gesilab.design.steps.path import listener_path
 from gesilab.services.authoring import creation
 from gesilab.services.jobs import scheduling
-from gesilab.services.results import indices
 from gesilab.settings import Settings
 from gesilab.store import sounds, tables
 from gesilab.store.store import Store
@@ -50,7 +50,7 @@ def add_study(store, name="crowd"):
     study = creation.create_from_folder(store, settings, bundled("stimuli") / "en", "open")
     random, centre_hz = np.random.default_rng(0), centres_hz(8000)
     gesi, other = {}, {}
-    for trial in indices.stimuli(study):
+    for trial in stimuli.every(study.settings):
         key, shift_db = recipes.key(recipes.stimulus(study, trial)), _SHIFT_DB[trial.condition]
         index = 0.3 + 0.015 * (trial.snr_db - shift_db) + random.normal(0, 0.02)
         energies = np.exp(random.normal([[[0]], [[-shift_db / 10]]], 0.5, (2, len(centre_hz), 10)))

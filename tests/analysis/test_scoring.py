@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import gesilab
-from gesilab.scoring.answer_key import AnswerKey
+from gesilab.scoring.answer_key import Mark
 from gesilab.scoring.kana import morae
+from gesilab.scoring.word_key import WordKey
 from gesilab.scoring.words import Score, fold, is_kana, score_answer
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
@@ -97,7 +98,7 @@ def test_what_sounds_different_stays_wrong(language, key, answers):
 
 
 def test_variants_that_are_both_in_a_list_are_told_apart():
-    key = AnswerKey("de", (("Masse",), ("Maße",), ("Straße",), ("acht",)))
+    key = WordKey("de", (("Masse",), ("Maße",), ("Straße",), ("acht",)))
     answers = ["Masse", "MASSE", "maße", "Strasse", "8"]
     assert [[item for item in range(4) if key.is_right(item, each)] for each in answers] == [
         [0],
@@ -107,7 +108,7 @@ def test_variants_that_are_both_in_a_list_are_told_apart():
         [3],
     ]
     assert [key.item_named(each) for each in [*answers, "Tür"]] == [0, 0, 1, 2, 3, None]
-    assert key.score(1, "Masse") == Score(correct=False, partial=pytest.approx(3 / 5))
+    assert key.score(1, "Masse") == Mark((False,), partial=pytest.approx(3 / 5))
 
 
 def test_an_empty_alternative_does_not_make_silence_right():

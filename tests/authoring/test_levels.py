@@ -102,7 +102,7 @@ def test_the_pips_that_survive_16_bits(lowered_db, count):
 def test_whis_and_gesi_take_a_lowered_study_at_its_true_level(create, empty_store, route):
     study = create(LOW, conditions=[{"name": "old", "preset": "80yr"}], analysis={"gesi_route": route})
     (clean, stretch), ear = clean_word(empty_store, study), Listener.preset("80yr")
-    mixture = rendering.samples(empty_store, recipes.mixture(study, 0, 0.0))
+    mixture = rendering.samples(empty_store, recipes.mixture(study, Trial(0, "old", 0.0)))
     assert rms_db((mixture[stretch] - clean)[SPAN]) == pytest.approx(-26)
     heard = whis(mixture, 48_000, ear, level_db_spl=91 + rms_db(mixture))
     test, options = (heard, {}) if route == "whis" else (mixture, {"listener": ear})

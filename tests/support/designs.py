@@ -1,7 +1,8 @@
 """Studies without recordings, for tests of the design alone."""
 
+from gesilab.design.items import Word
 from gesilab.design.settings import StudySettings
-from gesilab.design.study import Materials, Study, Word
+from gesilab.design.study import Materials, Study
 
 
 def paper_study(**sections):

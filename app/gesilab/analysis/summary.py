@@ -105,7 +105,7 @@ def scored_trials(responses: Sequence[Response], rules: Rules) -> Rows:
         if each.kind == "word":
             score = rules.key.score(each.word, each.value)
             heard = each.word, rules.conditions.index(each.condition), 0, each.snr_db
-            scored = score.correct, 1, 0, score.partial
+            scored = score.n_correct, score.n_scored, rules.key.guess_rate(each.word), score.partial
             rows.append((*heard, *scored, each.heard_once, *heard_at[each.sitting], each.allowance_db or 0))
     return np.array(rows, TRIAL)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from gesilab.design.forecast import forecast
-from gesilab.design.study import Study, Word
+from gesilab.design.items import Word
+from gesilab.design.study import Study
 from gesilab.report import adaptive
 from gesilab.report.levels import level_notes
 

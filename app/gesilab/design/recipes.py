@@ -8,7 +8,7 @@ default: while it has that value, it is left out of the hash.
 from typing import NamedTuple, TypeVar, cast
 
 from gesilab.auditory.listener import Audiogram
-from gesilab.design.procedures import trials_of_word
+from gesilab.design.procedures import stimuli, trials_of_word
 from gesilab.design.procedures.trials import Trial
 from gesilab.design.seeded import digest, fraction
 from gesilab.design.study import Study
@@ -88,17 +88,17 @@ def lowered(study: Study, signal: Signal) -> Signal:
     return cast(Signal, signal._replace(lowered_db=study.lowered_db))
 
 
-def mixture(study: Study, word: int, snr_db: float) -> Mixture:
+def mixture(study: Study, trial: Trial) -> Mixture:
     """A word at one SNR has the same noise in every condition."""
-    recording, design = study.materials.words[word].recording, study.settings.design
-    at = fraction(study.settings.seed, "noise", study.materials.words[word].text, snr_db)
+    recording, design, snr_db = stimuli.take(study, trial).recording, study.settings.design, trial.snr_db
+    at = fraction(study.settings.seed, "noise", study.materials.words[trial.word].name, snr_db)
     margins_s = design.noise_before_s, design.noise_after_s
     speech_gain_db = snr_db if design.fixed_level == "noise" else 0.0
     return Mixture(recording, study.materials.masker, snr_db, at, *margins_s, speech_gain_db)
 
 
 def stimulus(study: Study, trial: Trial) -> Processed:
-    return _processed(study, mixture(study, trial.word, trial.snr_db), trial.condition)
+    return _processed(study, mixture(study, trial), trial.condition)
 
 
 def leading_sentence(study: Study, condition: str) -> Processed:
@@ -137,7 +137,7 @@ def sources_heard(study: Study, condition: str) -> list[Sentence | Mixture]:
     )
     return [
         Sentence(study.materials.leading_sentence),
-        *(mixture(study, each.word, each.snr_db) for each in trials),
+        *(mixture(study, each) for each in trials),
     ]
 
 

@@ -360,6 +360,10 @@ class StudySettings(Section):
     def condition(self, name: str) -> Condition:
         return next(condition for condition in self.conditions if condition.name == name)
 
+    def snrs_db(self, condition: str) -> tuple[float, ...]:
+        """The SNRs at which this condition is heard, in ascending order."""
+        return self.design.snrs_db
+
     def with_speech(self, **changes: object) -> Self:
         return self.model_copy(update={"speech": self.speech.model_copy(update=changes)})
 

@@ -6,23 +6,13 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
+from gesilab.design.items import ModeName, Word
+from gesilab.design.modes import MODES, ResponseMode
 from gesilab.design.settings import StudySettings
 from gesilab.scoring.answer_key import AnswerKey
 from gesilab.sound.levels import SPEECH_DB, lowering_db
 
 _LEVEL_TOLERANCE_DB = 0.05  # rounding and resampling can raise a result's level by this much
-
-
-class Word(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    text: str
-    alternatives: tuple[str, ...] = ()  # the other spellings that count as right
-    listed_alternatives: tuple[str, ...] = ()  # those that the word list gave
-    file: str  # as the experimenter named it
-    recording: str  # its key in the store
-    group: str | None = None  # the balanced list that it belongs to
-    familiarity: str | None = None
 
 
 class StoredList(BaseModel):
@@ -73,6 +63,7 @@ class Materials(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     words: tuple[Word, ...]  # the test words, one cell's worth after another, then the practice words
+    response: ModeName = "word"
     leading_sentence: str  # keys of recordings
     masker: str
     loudest_db: float  # RMS re 1.0 of the loudest mixture, before any lowering
@@ -90,7 +81,8 @@ class Materials(BaseModel):
     def recordings(self) -> set[str]:
         """The key of every recording that the study needs. The collector keeps these; backups check them."""
         results = (key for condition in self.external.values() for key in condition.values())
-        words = {word.recording for word in self.words} | (self.upload.keys if self.upload else set())
+        words = {take.recording for word in self.words for take in word.takes}
+        words |= self.upload.keys if self.upload else set()
         return {self.leading_sentence, self.masker, *words, *results}
 
     def has_all_results(self, condition: str) -> bool:
@@ -120,9 +112,12 @@ class Study:
         return self.settings.name
 
     @cached_property
+    def mode(self) -> ResponseMode:
+        return MODES[self.materials.response](self.settings, self.materials.words)
+
+    @property
     def answer_key(self) -> AnswerKey:
-        spellings = tuple((word.text, *word.alternatives) for word in self.materials.words)
-        return AnswerKey(self.settings.language, spellings)
+        return self.mode.key
 
     @cached_property
     def test_words(self) -> range:

@@ -167,7 +167,8 @@ def _describe(materials: Materials, key: str) -> str:
         each: f"a result of {name}" for name, keys in materials.external.items() for each in keys.values()
     }
     names |= {materials.masker: "the masker", materials.leading_sentence: "the leading sentence"}
-    return (names | {word.recording: word.file for word in materials.words}).get(key, "an uploaded file")
+    names |= {take.recording: take.file for word in materials.words for take in word.takes}
+    return names.get(key, "an uploaded file")
 
 
 def _require_none(lost: list[str], what_was_done: str) -> None:

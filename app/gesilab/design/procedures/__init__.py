@@ -6,7 +6,7 @@ Each procedure is a module that has the functions of `Procedure`. The rest of ge
 from collections.abc import Sequence
 from typing import Protocol
 
-from gesilab.design.procedures import adaptive, latin_square
+from gesilab.design.procedures import adaptive, latin_square, stimuli
 from gesilab.design.procedures.tracks import Crowd, Tracks
 from gesilab.design.procedures.trials import OpenTrial, Trial
 from gesilab.design.settings import Design, StudySettings
@@ -41,11 +41,7 @@ def practice(study: Study) -> list[Trial]:
 
 
 def trials_of_word(study: Study, word: int) -> list[Trial]:
-    """Every condition and SNR in which any listener can hear this word."""
+    """Every condition and SNR in which any listener can hear this word, from the lowest SNR up."""
     if word in study.practice_words:
         return [trial for trial in practice(study) if trial.word == word]
-    return [
-        Trial(word, condition.name, snr_db)
-        for snr_db in study.settings.design.snrs_db
-        for condition in study.settings.conditions
-    ]
+    return sorted(stimuli.of_word(study.settings, word), key=lambda trial: trial.snr_db)

@@ -5,14 +5,13 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from gesilab.design.modes import MODES, ResponseMode
 from gesilab.design.recipes import Catch, Huggins, Pips
 from gesilab.design.steps.path import Step
 from gesilab.errors import Refusal
-from gesilab.scoring.words import is_kana
 
 MOST_PIPS_REPORTED = 20
 CALIBRATION_DB_SPL = (40, 85)
-LONGEST_ANSWER = 100
 
 Secret = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{16,64}$")]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -35,24 +34,23 @@ class Reply(Message):
     tab: Secret
     sitting: Count
     step: Count
-    value: SafeText = Field(max_length=LONGEST_ANSWER)
+    value: SafeText = Field(max_length=max(mode.longest_answer for mode in MODES.values()))
     response_ms: Count = 0
     plays: int = Field(default=1, ge=0, le=10_000)
     hidden: bool = False
     age_ms: Count = 0  # how long it waited in the browser
 
 
-def require_valid(step: Step, reply: Reply, language: str) -> None:
+def require_valid(step: Step, reply: Reply, mode: ResponseMode) -> None:
     """Refuse an answer that is not of the kind that the step asks for."""
     value = reply.value
     if step.sound is not None and not reply.plays:
         raise Refusal("This step's sound must be played before it is answered.")
     match step.kind:
-        case "word" | "practice":
-            if not value.strip():
-                raise Refusal("An answer is required, even if it is a guess.")
-            if language == "ja" and not is_kana(value):
-                raise Refusal("The answer must be in kana.", "not_kana")
+        case "word" | "practice" if step.trial:
+            if len(value) > mode.longest_answer:
+                raise Refusal(f"An answer has at most {mode.longest_answer} characters.")
+            mode.require_valid(step.trial.word, value)
         case "pips" | "closing_pips":
             if not re.fullmatch(r"[0-9]{1,2}", value) or int(value) > MOST_PIPS_REPORTED:
                 raise Refusal(f"A pip count is a whole number from 0 to {MOST_PIPS_REPORTED}.")

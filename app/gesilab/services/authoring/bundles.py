@@ -13,8 +13,9 @@ from gesilab.bundled import bundled
 from gesilab.design import recipes
 from gesilab.design.editing import study_file
 from gesilab.design.editing.presets import PRESETS
+from gesilab.design.items import Word
 from gesilab.design.settings import StudySettings
-from gesilab.design.study import Study, Word
+from gesilab.design.study import Study
 from gesilab.design.words import choice
 from gesilab.errors import Refusal
 from gesilab.report.csv_text import BOM, csv_chunks

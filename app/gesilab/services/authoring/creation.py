@@ -175,7 +175,7 @@ def _reading_recordings(store: Store, study: Study) -> Iterator[None]:
 
 def _recordings(study: Study) -> tuple[object, ...]:
     return (
-        [word.recording for word in study.materials.words],
+        [take.recording for word in study.materials.words for take in word.takes],
         study.materials.masker,
         study.materials.leading_sentence,
         study.materials.upload,

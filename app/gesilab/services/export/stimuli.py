@@ -7,6 +7,7 @@ import numpy as np
 from gesilab.analysis.prediction.rho import d_at
 from gesilab.design import recipes
 from gesilab.design.measures import OtherMetric
+from gesilab.design.procedures import stimuli
 from gesilab.report.table import Row
 from gesilab.services.export.table import CELL, Export, Table
 from gesilab.services.results import indices
@@ -42,7 +43,9 @@ def _stimuli(export: Export) -> Iterator[Row]:
         for metric in _OTHERS:
             values = indices.other_metric(store, study, OtherMetric(metric, level))
             columns.append(np.where(values[:, -1:] == 1, values[:, :-1], np.nan))
-        for trial, row in zip(indices.stimuli(study), np.hstack(columns).round(8).tolist(), strict=True):
+        for trial, row in zip(
+            stimuli.every(study.settings), np.hstack(columns).round(8).tolist(), strict=True
+        ):
             yield (
                 study.name,
                 study.materials.words[trial.word].text,

@@ -14,7 +14,7 @@ from gesilab.design.editing.merging import merged
 from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
-from gesilab.scoring.words import Score
+from gesilab.scoring.answer_key import Mark
 from gesilab.services.jobs import scheduling
 from gesilab.services.participation import enrolment, places
 from gesilab.services.results import cohorts, scoring, stored_results
@@ -48,7 +48,7 @@ class Dossier(NamedTuple):
     listener: Record  # with all columns, `status` and `is_excluded`
     summary: Summary | None
     sittings: list[tuple[Record, Sitting]]
-    answers: list[tuple[Response, Score]]  # practice and test words
+    answers: list[tuple[Response, Mark]]  # practice and test words
     errors: list[Record]
 
 

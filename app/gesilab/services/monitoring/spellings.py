@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from gesilab.design.steps.replies import LONGEST_ANSWER
-from gesilab.design.study import Study, Word
+from gesilab.design.items import Word
+from gesilab.design.modes.word import WordMode
+from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
 from gesilab.scoring.words import fold, is_kana
 from gesilab.services import studies
@@ -60,10 +61,12 @@ def commonest(store: Store, study: Study, cohort: Cohort, word: int | None = Non
 def objection(study: Study, word: int, spelling: str) -> str | None:
     """Why this cannot be a spelling of the word, if it cannot."""
     language = study.settings.language
-    fits = len(spelling) <= LONGEST_ANSWER and "\0" not in spelling
+    fits = len(spelling) <= WordMode.longest_answer and "\0" not in spelling
     if not (fits and fold(spelling, language) and (language != "ja" or is_kana(spelling))):
         return "A spelling needs letters or digits, and in a Japanese study must be kana."
-    if (other := study.answer_key.item_named(spelling)) is not None and other != word:
+    if (
+        other := WordMode(study.settings, study.materials.words).key.item_named(spelling)
+    ) is not None and other != word:
         return f"“{study.materials.words[other].text}” is another of the study's words, so it is no spelling."
     return None
 

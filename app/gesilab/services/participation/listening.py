@@ -98,7 +98,7 @@ def _is_stored(connection: Connection, run: Run, reply: Reply) -> bool:
 
 def _record(connection: Connection, run: Run, reply: Reply) -> Run:
     listener, step, now = run.listener, run.path.steps[reply.step], time.time()
-    replies.require_valid(step, reply, run.study.settings.language)
+    replies.require_valid(step, reply, run.study.mode)
     downloads, presumed = dict(listener.downloads), dict(listener.presumed_plays)
     connection.execute(
         _ADD_RESPONSE,

@@ -1,8 +1,7 @@
-"""Reading the stored indices of a study's stimuli into arrays, with a row for each of `stimuli(study)`."""
+"""Reading the stored indices of a study's stimuli into arrays, with a row for each of `stimuli.every`."""
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 
@@ -12,18 +11,12 @@ from gesilab.analysis.trials import Numbers
 from gesilab.auditory.result import GesiResult
 from gesilab.design import recipes
 from gesilab.design.measures import Gesi, OtherMetric
-from gesilab.design.procedures.trials import Trial
+from gesilab.design.procedures import stimuli
 from gesilab.design.study import Study
 from gesilab.store import sounds
 from gesilab.store.store import Store
 
 _STIMULI_PER_READ = 500  # GESI takes 8.5 kB for each
-
-
-def stimuli(study: Study) -> list[Trial]:
-    """Every test word in every condition at every SNR, in that order."""
-    names = [condition.name for condition in study.settings.conditions]
-    return [Trial(*each) for each in product(study.test_words, names, study.settings.design.snrs_db)]
 
 
 def gesi_series(store: Store, study: Study, level_db_spl: float, wanted: Numbers | None = None) -> Floats:
@@ -67,7 +60,7 @@ def _table(
 
 @lru_cache(maxsize=8)
 def _keys(study: Study) -> list[str]:
-    return [recipes.key(recipes.stimulus(study, trial)) for trial in stimuli(study)]
+    return [recipes.key(recipes.stimulus(study, trial)) for trial in stimuli.every(study.settings)]
 
 
 @lru_cache(maxsize=32)

@@ -116,7 +116,7 @@ class Snapshot:
     def group(self) -> Group:
         """The data of the mixed models."""
         members = [(each, self.trials[key]) for key, each in self.finishers.items() if each.included]
-        return Group(members, self.rules.conditions, [word.text for word in self.study.materials.words])
+        return Group(members, self.rules.conditions, [word.name for word in self.study.materials.words])
 
     @cached_property
     def models(self) -> Models:

@@ -93,5 +93,5 @@ def save(connection: Connection, study: Study, cohort: str, stored: StoredModels
 def _crowd_of(study: Study, fits: Models) -> dict[str, object] | None:
     if not (study.settings.design.is_adaptive and "all" in fits):
         return None
-    words = [study.materials.words[each].text for each in study.test_words]
+    words = [study.materials.words[each].name for each in study.test_words]
     return Crowd.fitted(study.settings, words, fits["all"])._asdict()

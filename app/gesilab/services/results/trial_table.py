@@ -7,6 +7,7 @@ import numpy as np
 from gesilab.analysis.prediction.rho import Floats
 from gesilab.analysis.trials import Numbers, Rows, Trials
 from gesilab.design.measures import OtherMetric, other_metrics
+from gesilab.design.procedures import stimuli
 from gesilab.design.study import Study
 from gesilab.services.results import indices
 from gesilab.store.store import Store
@@ -17,10 +18,9 @@ def load(store: Store, study: Study, by_listener: Sequence[Rows]) -> Trials:
     rows, settings = np.concatenate(by_listener), study.settings
     # A sound has other indices at another level, so the study's stimuli are repeated for each level.
     levels_db_spl, level = np.unique(rows["level_db_spl"], return_inverse=True)
-    snr = np.searchsorted(settings.design.snrs_db, rows["snr_db"])
-    shape = len(levels_db_spl), settings.word_count, len(settings.conditions), len(settings.design.snrs_db)
-    stimulus = np.ravel_multi_index((level, rows["item"], rows["condition"], snr), shape)
-    heard = np.bincount(stimulus, minlength=np.prod(shape)).reshape(len(levels_db_spl), -1)
+    shape = len(levels_db_spl), settings.word_count * len(stimuli.of_word(settings, 0))
+    stimulus = np.ravel_multi_index((level, stimuli.numbers(settings, rows)), shape)
+    heard = np.bincount(stimulus, minlength=np.prod(shape)).reshape(shape)
 
     def at_every_level(read: Callable[[int, Numbers], Floats]) -> Floats:
         wanted = zip(levels_db_spl.tolist(), map(np.flatnonzero, heard), strict=True)

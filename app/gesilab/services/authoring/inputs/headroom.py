@@ -1,8 +1,9 @@
 """Trying every mixture of a study, to find its loudest sound and how far it must be lowered not to clip."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from gesilab.design import recipes
+from gesilab.design import procedures, recipes
+from gesilab.design.procedures import stimuli
 from gesilab.design.study import Materials, Study
 from gesilab.services import rendering
 from gesilab.services.authoring.inputs import mixtures
@@ -20,8 +21,9 @@ def with_levels(intake: Intake, study: Study, places: Sequence[str], mixer: Mixe
     loudest_db, peaks_db = SPEECH_DB, dict[Source, float]()
     for word, place in enumerate(places):
         with intake.noting(place):
-            for snr_db in study.settings.design.snrs_db:
-                sound = mixer.sound(mixture := recipes.mixture(study, word, snr_db))
+            trials = stimuli.of_word(study.settings, word)
+            for mixture in dict.fromkeys(recipes.mixture(study, trial) for trial in trials):
+                sound = mixer.sound(mixture)
                 peaks_db[mixture] = peak_db(sound)
                 loudest_db = max(loudest_db, mixtures.level_db(mixture, sound))
     sentence = recipes.Sentence(study.materials.leading_sentence)
@@ -42,8 +44,14 @@ def with_file_size(study: Study, mixer: Mixer) -> Materials:
     design, materials = study.settings.design, study.materials
     if not design.is_adaptive:
         return materials
-    loudest = (mixer.sound(recipes.mixture(study, word, max(design.snrs_db))) for word in study.test_words)
-    return materials.model_copy(update={"word_file_bytes": max(file_bytes(study, each) for each in loudest)})
+    sounds = (mixer.sound(each) for word in study.test_words for each in _loudest_mixtures(study, word))
+    return materials.model_copy(update={"word_file_bytes": max(file_bytes(study, each) for each in sounds)})
+
+
+def _loudest_mixtures(study: Study, word: int) -> Iterable[recipes.Mixture]:
+    """Each recording of the word in each noise, at its highest SNR. These make the largest files."""
+    mixed = (recipes.mixture(study, trial) for trial in procedures.trials_of_word(study, word))
+    return {(each.recording, each.masker): each for each in mixed}.values()
 
 
 def file_bytes(study: Study, sound: Samples) -> int:

@@ -3,8 +3,8 @@
 from pathlib import Path, PurePosixPath
 
 from gesilab.bundled import bundled
+from gesilab.design.items import Word
 from gesilab.design.settings import StudySettings
-from gesilab.design.study import Word
 from gesilab.design.words.choice import choosing_name
 from gesilab.errors import Refusal
 from gesilab.services.authoring.inputs.intake import Intake, key_of

@@ -69,7 +69,7 @@ def sources(study: Study) -> dict[str, Source]:
     """
     sentence = Sentence(study.materials.leading_sentence)
     mixtures = [
-        recipes.mixture(study, word, trial.snr_db)
+        recipes.mixture(study, trial)
         for word in range(len(study.materials.words))
         for trial in procedures.trials_of_word(study, word)
         if trial.condition == study.settings.conditions[0].name or word in study.practice_words
@@ -93,7 +93,7 @@ def name_and_lowering_db(file: str) -> tuple[str, int]:
 
 def write_zip(study: Study, mixer: Mixer, target: Path, clean_and_noise: bool) -> None:
     """WAV files, with a table of what each holds. No upload changes their level."""
-    words, rows = {word.recording: word.text for word in study.materials.words}, []
+    words, rows = {take.recording: word.text for word in study.materials.words for take in word.takes}, []
     lowered_db = study.materials.lowered_db
     with zipfile.ZipFile(target, "w") as archive:
         for name, source in sources(study).items():

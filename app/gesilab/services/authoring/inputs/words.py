@@ -5,8 +5,8 @@ from statistics import median
 from typing import NamedTuple
 
 from gesilab.bundled import bundled
+from gesilab.design.items import Word
 from gesilab.design.settings import StudySettings
-from gesilab.design.study import Word
 from gesilab.design.words import choice, word_list
 from gesilab.design.words.word_list import Entry
 from gesilab.scoring.words import fold

@@ -1,0 +1,58 @@
+"""What listeners hear and answer: a word, a sentence with its keywords, or an item of a closed set."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+ModeName = Literal["word", "sentence", "choices"]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Keyword(_Stored):
+    text: str
+    alternatives: tuple[str, ...] = ()  # the other spellings that count as right
+    listed_alternatives: tuple[str, ...] = ()  # those that the list gave
+
+
+class ChoiceSet(_Stored):
+    """One place of a closed-set item, such as the second of three digits."""
+
+    choices: tuple[str, ...]
+    answer: str
+
+
+class Take(_Stored):
+    """One talker's recording of an item."""
+
+    talker: str | None
+    file: str  # as the experimenter named it
+    recording: str  # its key in the store
+
+
+class Word(_Stored):
+    """An item of any response mode."""
+
+    text: str
+    alternatives: tuple[str, ...] = ()  # the other spellings that count as right
+    listed_alternatives: tuple[str, ...] = ()  # those that the word list gave
+    file: str  # as the experimenter named it
+    recording: str  # its key in the store
+    group: str | None = None  # the balanced list that it belongs to
+    familiarity: str | None = None
+    label: str | None = None  # tells apart items that have the same text
+    keywords: tuple[Keyword, ...] = ()  # of a sentence
+    places: tuple[ChoiceSet, ...] = ()  # of a closed-set item
+    talker: str | None = None  # who speaks in `file`
+    other_takes: tuple[Take, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """What results call it. No two items of a study have the same name."""
+        return self.label or self.text
+
+    @property
+    def takes(self) -> tuple[Take, ...]:
+        return Take(talker=self.talker, file=self.file, recording=self.recording), *self.other_takes

@@ -1,0 +1,41 @@
+"""What every response mode provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+from numpy.random import Generator
+
+from gesilab.design.items import Word
+from gesilab.design.settings import StudySettings
+from gesilab.scoring.answer_key import AnswerKey
+
+
+class ResponseMode(ABC):
+    """A mode as one study uses it. Items are known by their index in `words`."""
+
+    item_noun: ClassVar[str]  # what is heard in one trial, such as "sentence"
+    scored_noun: ClassVar[str]  # what is counted as right or wrong, such as "keyword"
+    longest_answer: ClassVar[int]  # in characters
+
+    def __init__(self, settings: StudySettings, words: Sequence[Word]) -> None:
+        self.settings, self.words = settings, words
+
+    @property
+    @abstractmethod
+    def key(self) -> AnswerKey: ...
+
+    def shown(self, item: int, seed: int) -> list[list[str]]:
+        """The choices at each of the item's places, as the listener with this secret seed sees them.
+
+        It is all that the browser learns of an item, so it must not depend on which choice is right.
+        """
+        return []
+
+    @abstractmethod
+    def require_valid(self, item: int, answer: str) -> None:
+        """Refuse what cannot be an answer to this item."""
+
+    @abstractmethod
+    def simulated_answer(self, item: int, right: Sequence[bool], random: Generator) -> str:
+        """A valid answer that the key marks as `right`."""

@@ -1,0 +1,32 @@
+"""Open-set words: the listener types the one word that they heard, or a guess."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from numpy.random import Generator
+
+from gesilab.design.modes.base import ResponseMode
+from gesilab.errors import Refusal
+from gesilab.scoring.word_key import WordKey
+from gesilab.scoring.words import is_kana
+
+
+class WordMode(ResponseMode):
+    item_noun = scored_noun = "word"
+    longest_answer = 100
+
+    @cached_property
+    def key(self) -> WordKey:
+        return WordKey(self.settings.language, tuple((word.text, *word.alternatives) for word in self.words))
+
+    def require_valid(self, item: int, answer: str) -> None:
+        if not answer.strip():
+            raise Refusal("An answer is required, even if it is a guess.")
+        if self.settings.language == "ja" and not is_kana(answer):
+            raise Refusal("The answer must be in kana.", "not_kana")
+
+    def simulated_answer(self, item: int, right: Sequence[bool], random: Generator) -> str:
+        other = self.words[int(random.integers(len(self.words)))].text
+        if all(right):
+            return self.words[item].text
+        return other * 2 if self.key.is_right(item, other) else other
