@@ -10,6 +10,7 @@ from gesilab.design.editing import merging
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, NotYet
 from gesilab.services import collector, scrubbing, studies
+from gesilab.services.audiograms import participants
 from gesilab.services.monitoring import roster
 from gesilab.services.participation import gates, runs
 from gesilab.services.results import borrowing, cohorts, snapshot
@@ -107,6 +108,8 @@ def _lent(store: Store, study: Study) -> dict[str, Sigmoids]:
 
 def _erase_listener(connection: Connection, listener: Record) -> None:
     cohorts.forget_listener(connection, listener)
+    if listener.cohort == "real":
+        participants.forget(connection, listener.study_id, listener.recruiter_id)
     connection.execute(delete(listeners).where(listeners.c.id == listener.id))
     scrubbing.request(connection)
 

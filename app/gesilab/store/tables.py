@@ -139,6 +139,30 @@ barred_ids = Table(  # those who erased themselves and may not start again, unti
     Column("id_hash", Text, primary_key=True),  # keyed with the study's secret
 )
 
+expected_ids = Table(  # those for whom a laboratory link was made: see `services.audiograms.participants`
+    "expected_ids",
+    metadata,
+    _owner("study_id", "studies", primary_key=True),
+    Column("id_hash", Text, primary_key=True),  # keyed with the study's secret
+)
+
+audiograms = Table(  # a correction replaces the row, and so deletes whatever refers to it
+    "audiograms",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _owner("study_id", "studies"),
+    _required("cohort", Text),
+    _required("participant", Text),  # the ID as given
+    _required("folded_id", Text),
+    Column(
+        "listener_id", Integer, ForeignKey("listeners.id", ondelete="CASCADE"), unique=True
+    ),  # once they come
+    _required("ears", JSON),
+    _required("saved_at", Double),
+    UniqueConstraint("study_id", "cohort", "folded_id"),
+    sqlite_autoincrement=True,
+)
+
 sittings = Table(
     "sittings",
     metadata,

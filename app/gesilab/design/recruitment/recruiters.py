@@ -70,6 +70,11 @@ def laboratory_query(secret: str, participant: str) -> dict[str, str]:
     return {"id": participant.strip(), "key": signature[:24]}
 
 
+def keyed_hash(secret: str, purpose: str, recruiter_id: str) -> str:
+    """What is stored in place of an ID. No ID has a colon, so it never signs a laboratory link."""
+    return hmac.new(secret.encode(), f"{purpose}:{fold_id(recruiter_id)}".encode(), "sha256").hexdigest()
+
+
 def way_back(
     recruiter: Recruiter, outcome: Outcome, recruiter_id: str = "", personal_code: str | None = None
 ) -> WayBack:

@@ -34,11 +34,15 @@ def read_answers(settings: StudySettings, form: Mapping[str, str]) -> dict[str, 
     return answers
 
 
-def closed_gate(screening: Screening, answers: Mapping[str, str]) -> str | None:
+def reports_hearing_difficulty(answers: Mapping[str, str] | None) -> bool:
+    return answers is not None and answers["hearing_difficulty"] == "yes"
+
+
+def closed_gate(screening: Screening, answers: Mapping[str, str], any_hearing: bool = False) -> str | None:
     """The name of the first gate that screens this person out, or None if they may take part."""
     closed = {
         "age": int(answers["age"]) < screening.minimum_age,
-        "hearing": screening.normal_hearing and answers["hearing_difficulty"] == "yes",
+        "hearing": screening.normal_hearing and not any_hearing and reports_hearing_difficulty(answers),
         "language": screening.first_language and answers["first_language"] == "other",
     }
     return next((gate for gate, is_closed in closed.items() if is_closed), None)

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 from sqlalchemy.exc import IntegrityError
 
 from gesilab.analysis.quality.sittings import analysed_level
@@ -15,7 +15,7 @@ from gesilab.services.results import stored_results
 from gesilab.services.results.cohorts import COHORTS, of_cohort
 from gesilab.store import tables
 from gesilab.store.store import Store
-from gesilab.store.tables import listeners, responses
+from gesilab.store.tables import Record, listeners, responses
 
 
 def rebuild_absent_results(store: Store) -> None:
@@ -50,6 +50,13 @@ def level_given(connection: Connection, study: Study, calibrated_db_spl: float) 
     asked = select(table.c.id).filter_by(study_id=study.id, kind=Kind.measure.name, subject=f"0@{level}")
     if level != analysed_level(None) and not connection.execute(asked).first():
         _request_measures(connection, study, level)
+
+
+def audiogram_changed(connection: Connection, study: Study, listener: Record) -> None:
+    """After a listener's audiogram is added, corrected or removed: make their results again."""
+    if listener.outcome == "completed":
+        connection.execute(delete(tables.listener_results).filter_by(listener_id=listener.id))
+        queue.request(connection, study.id, Kind.study_results, [listener.cohort])
 
 
 def refit_after_last(store: Store, study: Study, kind: Kind) -> None:

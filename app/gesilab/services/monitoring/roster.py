@@ -15,6 +15,8 @@ from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
 from gesilab.scoring.answer_key import Mark
+from gesilab.services import studies
+from gesilab.services.audiograms.participants import expect
 from gesilab.services.jobs import scheduling
 from gesilab.services.participation import enrolment, places
 from gesilab.services.results import cohorts, scoring, stored_results
@@ -167,8 +169,10 @@ def reissue_link(store: Store, study: Study, pseudonym: str) -> str:
 
 
 def laboratory_paths(store: Store, study: Study, participants: Iterable[str]) -> dict[str, str]:
-    """The path of each participant's link. It is the same every time, and nothing is stored."""
-    queries = (enrolment.laboratory_query(store, study, each) for each in participants if each.strip())
+    """The path of each participant's link. It is the same every time. They can then be given an audiogram."""
+    queries = [enrolment.laboratory_query(store, study, each) for each in participants if each.strip()]
+    with store.database.writing() as connection:
+        expect(connection, studies.for_update(connection, study.id), (query["id"] for query in queries))
     return {query["id"]: f"/s/{study.name}?{urlencode(query)}" for query in queries}
 
 

@@ -16,6 +16,7 @@ from gesilab.design.seeded import digest
 from gesilab.design.steps import questionnaire
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Forbidden, Refusal
+from gesilab.services.audiograms import participants, stored
 from gesilab.services.jobs import queue
 from gesilab.services.participation import gates, places, runs
 from gesilab.services.studies import for_update
@@ -110,13 +111,19 @@ def enrol(
                 "active_at": now,
             },
         )
+        if cohort == "real" and arrival.setting == "laboratory":
+            stored.hand_over(connection, study, folded_id)
 
 
 def decline(store: Store, study: Study, arrival: Arrival | None, token: str) -> None:
     """Count a decliner once, by the random token of their consent form. Nothing else of theirs is kept."""
     with store.database.writing() as connection:
+        if arrival and arrival.setting == "laboratory":
+            for_update(connection, study.id)  # so that they cannot agree in another tab meanwhile
         if arrival and _listener(connection, study, arrival):
             raise _id_in_use()
+        if arrival and arrival.setting == "laboratory":
+            participants.erase_audiogram(connection, study.id, arrival.recruiter_id)
         form = upsert(connection, declined_forms).values(study_id=study.id, token_hash=digest(token))
         if connection.execute(form.on_conflict_do_nothing().returning(declined_forms.c.study_id)).first():
             connection.execute(update(studies).filter_by(id=study.id).values(declined=studies.c.declined + 1))
@@ -130,7 +137,7 @@ def answer_questions(store: Store, token: str, form: Mapping[str, str]) -> None:
             return
         answers = questionnaire.read_answers(run.study.settings, form)
         changes: dict[str, object] = {"questionnaire": answers, "stage": run.path.steps[0].kind}
-        if gate := questionnaire.closed_gate(run.study.settings.screening, answers):
+        if gate := gates.closed_by_answers(connection, run, answers):
             changes = {"questionnaire": answers} | runs.screened_out(gate)
         run.changed(connection, changes)
 

@@ -1,23 +1,57 @@
-"""Nobody gets a second try at the gates or the words, by changing browser or by erasing their data."""
+"""Whom the gates stop. Nobody gets a second try, by changing browser or by erasing their data.
 
-import hmac
+A laboratory participant with an audiogram passes the hearing gate, and need not pass the headphone check,
+which takes two good ears.
+"""
+
+from collections.abc import Collection, Mapping
 from itertools import groupby
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
-from gesilab.design.recruitment.recruiters import fold_id
+from gesilab.design.recruitment.recruiters import keyed_hash
+from gesilab.design.steps import questionnaire
 from gesilab.design.study import Study
+from gesilab.services.audiograms import stored
 from gesilab.services.participation.runs import Run
 from gesilab.sound.huggins import HEADPHONE_TRIALS
-from gesilab.store.tables import barred_ids, responses, studies
+from gesilab.store.tables import Record, barred_ids, listeners, responses, studies
+
+HEARING_GATES = ("hearing", "headphones")
 
 
-def headphones_are_a_gate(run: Run) -> bool:
+def closed_by_answers(connection: Connection, run: Run, answers: Mapping[str, str]) -> str | None:
+    """The gate that these answers to the questions close, if any."""
+    return questionnaire.closed_gate(run.study.settings.screening, answers, _has_audiogram(connection, run))
+
+
+def headphones_are_a_gate(connection: Connection, run: Run) -> bool:
     """Whether failing the headphone check screens this listener out.
 
     Someone who has already answered words is only flagged, so that they are not sent away unpaid.
     """
-    return run.study.settings.screening.headphones == "require" and not run.listener.words_answered
+    listener = run.listener
+    if run.study.settings.screening.headphones != "require" or listener.words_answered:
+        return False
+    if listener.setting == "laboratory" and questionnaire.reports_hearing_difficulty(listener.questionnaire):
+        return False  # their audiogram may still be to come
+    return not _has_audiogram(connection, run)
+
+
+def readmit(connection: Connection, study: Study, listener: Record, gates: Collection[str]) -> None:
+    """Let a laboratory listener go on, if one of these gates stopped them. Lock their row first.
+
+    They begin a new sitting. The gates that are not about hearing still apply.
+    """
+    state = connection.execute(select(studies.c.state).filter_by(id=study.id)).scalar_one()
+    if listener.gate not in gates or listener.setting != "laboratory" or state == "closed":
+        return
+    changes: dict[str, object] = {
+        "gate": questionnaire.closed_gate(study.settings.screening, listener.questionnaire, any_hearing=True)
+    }
+    if not changes["gate"]:
+        changes |= {"outcome": None, "finished_at": None, "device": None, "tab": None, "stage": "calibration"}
+    connection.execute(update(listeners).filter_by(id=listener.id).values(changes))
 
 
 def failed_headphone_attempts(connection: Connection, run: Run) -> int:
@@ -42,7 +76,7 @@ def has_had_their_try(connection: Connection, run: Run) -> bool:
     """Whether starting afresh would give the listener another try at a gate, or words that they know."""
     if run.position.outcome == "screened_out" or run.listener.words_answered:
         return True
-    return headphones_are_a_gate(run) and failed_headphone_attempts(connection, run) > 0
+    return headphones_are_a_gate(connection, run) and failed_headphone_attempts(connection, run) > 0
 
 
 def bar(connection: Connection, study: Study, recruiter_id: str) -> None:
@@ -50,7 +84,7 @@ def bar(connection: Connection, study: Study, recruiter_id: str) -> None:
     state, secret = connection.execute(select(*studies.c["state", "secret"]).filter_by(id=study.id)).one()
     if state != "closed":
         connection.execute(
-            insert(barred_ids), {"study_id": study.id, "id_hash": _keyed_hash(secret, recruiter_id)}
+            insert(barred_ids), {"study_id": study.id, "id_hash": keyed_hash(secret, "barred", recruiter_id)}
         )
 
 
@@ -60,10 +94,11 @@ def lift_bars(connection: Connection, study: Study) -> bool:
 
 
 def is_barred(connection: Connection, study: Study, secret: str, recruiter_id: str) -> bool:
-    theirs = select(barred_ids).filter_by(study_id=study.id, id_hash=_keyed_hash(secret, recruiter_id))
+    theirs = select(barred_ids).filter_by(
+        study_id=study.id, id_hash=keyed_hash(secret, "barred", recruiter_id)
+    )
     return connection.execute(theirs).first() is not None
 
 
-def _keyed_hash(secret: str, recruiter_id: str) -> str:
-    """No ID has a colon, so this is never the signature of a laboratory link."""
-    return hmac.new(secret.encode(), f"barred:{fold_id(recruiter_id)}".encode(), "sha256").hexdigest()
+def _has_audiogram(connection: Connection, run: Run) -> bool:
+    return run.listener.setting == "laboratory" and bool(stored.of_listener(connection, run.listener.id))

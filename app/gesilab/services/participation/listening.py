@@ -140,7 +140,7 @@ def _onward(connection: Connection, run: Run, step: Step) -> dict[str, object]:
         failed = gates.failed_headphone_attempts(connection, run)
         if not failed:
             start = path.gate
-        elif failed >= HEADPHONE_ATTEMPTS and gates.headphones_are_a_gate(run):
+        elif failed >= HEADPHONE_ATTEMPTS and gates.headphones_are_a_gate(connection, run):
             return runs.screened_out("headphones")
     reached = max(at.reached, start) if at.step >= path.main else at.reached
     following = next(path.ahead(start, reached), None)

@@ -1,0 +1,1 @@
+"""Laboratory participants' audiograms: whose they can be, what is stored, and how it changes."""
