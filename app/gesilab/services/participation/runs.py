@@ -45,10 +45,11 @@ class StepView(TypedDict):
     has_sound: bool
     ascending: bool
     progress: float
+    choices: list[list[str]]  # at each place of a closed-set item
 
 
 class View(TypedDict):
-    """What the listening page is told. It never holds a word, a condition or an SNR.
+    """What the listening page is told. It never holds a right answer, a condition or an SNR.
 
     The state `away` asks the page to open again, and `elsewhere` says that another page has taken over.
     """
@@ -147,6 +148,7 @@ class Run:
             has_sound=step.sound is not None,
             ascending=isinstance(step.sound, Pips) and step.sound.ascending,
             progress=round(max(index, self.position.reached) / len(steps), 4),
+            choices=self.study.mode.shown(step.trial.word, self.listener.seed) if step.trial else [],
         )
 
 

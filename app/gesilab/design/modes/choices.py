@@ -1,0 +1,68 @@
+"""Closed sets: at each of an item's places, the listener picks one of a few choices.
+
+A rhyme test has one place with two words, a digit triplet three places with ten digits each, and a matrix
+sentence five places with ten words each.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from numpy.random import Generator
+
+from gesilab.design.modes.base import ResponseMode
+from gesilab.design.seeded import shuffled
+from gesilab.errors import Refusal
+from gesilab.scoring.choice_key import ChoiceKey, as_answer
+
+
+class ChoicesMode(ResponseMode):
+    item_noun = "item"
+    scored_noun = "choice"
+    longest_answer = 1000
+
+    @cached_property
+    def key(self) -> ChoiceKey:
+        return ChoiceKey(
+            self.settings.language,
+            spoken=tuple(tuple(place.answer for place in word.places) for word in self.words),
+            n_choices=tuple(tuple(len(place.choices) for place in word.places) for word in self.words),
+        )
+
+    def shown(self, item: int, seed: int) -> list[list[str]]:
+        """Digits are in numerical order, a matrix's columns in alphabetical order, and the rest shuffled.
+
+        The shuffle depends on the set and not on the item, so that it does not tell apart two items that
+        have the same choices.
+        """
+        shown = []
+        for number, place in enumerate(self.words[item].places):
+            choices = sorted(place.choices, key=lambda choice: (choice.casefold(), choice))
+            if all(choice.isdecimal() for choice in choices):
+                choices.sort(key=int)
+            elif number not in self._columns:
+                choices = shuffled(choices, seed, "choices", choices)
+            shown.append(choices)
+        return shown
+
+    def require_valid(self, item: int, answer: str) -> None:
+        places, chosen = self.words[item].places, self.key.chosen(item, answer)
+        is_whole = len(chosen) == len(places) and as_answer(chosen) == answer
+        if not (is_whole and all(each in place.choices for each, place in zip(chosen, places, strict=True))):
+            raise Refusal("The answer must be one of the choices at each place.")
+
+    def simulated_answer(self, item: int, right: Sequence[bool], random: Generator) -> str:
+        chosen = []
+        for place, is_right in zip(self.words[item].places, right, strict=True):
+            wrong = [each for each in place.choices if each != place.answer]
+            chosen.append(place.answer if is_right else wrong[random.integers(len(wrong))])
+        return as_answer(chosen)
+
+    @cached_property
+    def _columns(self) -> set[int]:
+        """The places at which all items have the same choices, as in a matrix.
+
+        A mere pair is no column. It is shuffled, so that a liking for one side favours neither of the two.
+        """
+        by_place = enumerate(zip(*(word.places for word in self.words), strict=False))
+        sets = {number: {frozenset(place.choices) for place in places} for number, places in by_place}
+        return {number for number, (first, *others) in sets.items() if len(first) > 2 and not others}
