@@ -124,3 +124,10 @@ def test_the_similarity_map_shows_where_the_damage_is():
     by_channel = result.similarity[:, :5].mean(axis=1)
     assert by_channel[(result.centre_hz > 800) & (result.centre_hz < 1400)].min() > 0.8
     assert by_channel[result.centre_hz > 5000].max() < 0.4
+
+
+def test_a_pitch_that_was_found_at_one_level_serves_at_any_other():
+    f0_hz = prepared("en_f_biscuit", "2023").f0_hz
+    assert Reference(CLEAN, FS, 78, f0_hz=f0_hz).compare(NOISY).d == gesi(CLEAN, NOISY, FS, level_db_spl=78).d
+    with pytest.raises(ValueError, match="of the same speech"):
+        Reference(CLEAN, FS, f0_hz=f0_hz[:-1]).compare(NOISY)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from scipy.signal import resample_poly
 
+from gesilab.auditory.listener import Listener
 from gesilab.auditory.metrics import METRICS
 from gesilab.sound.levels import RATE_HZ, frames, gain, level_db_spl
 from tests.support.needs import missing
@@ -50,6 +51,16 @@ def test_values_rise_with_the_snr(name):
         for snr_db in (-6, 9, 24)
     ]
     assert (np.diff(values, axis=0) > 0.03).all()
+
+
+@every_metric
+def test_only_haspi_minds_an_audiogram(name):
+    """In quiet, where a normal ear scores 1: in noise, a single word is near HASPI's floor already."""
+    if not METRICS[name].available():
+        missing("pyclarity")
+    index = METRICS[name].measure(CLEAN, CLEAN, RATE_HZ, LEVEL, Listener([130] * 7))[0]
+    assert METRICS[name].minds_hearing == (name in HASPIS)
+    assert index == pytest.approx(0 if name in HASPIS else 1, abs=0.05)
 
 
 @pytest.mark.parametrize("name", STOIS)

@@ -57,6 +57,7 @@ class Cells(CellCounts):
         censored: Listeners × conditions: −1 below the range, 1 above it, else 0.
         too_few_pips: The cells that no metric predicts, as too few pips were heard to give a ρ.
         predicted_srt_db, predicted_srt_status: Listeners × conditions, as in `prediction.srt.PredictedSrts`.
+        average_loss_db: Each listener's average hearing loss in the better ear, if they have an audiogram.
         features: By metric, its mean over the words of each cell, with one more axis for its features.
         fitted: By metric, the cells that its sigmoid was fitted on.
         extrapolated: By metric, the cells outside the range of the features that it was fitted on.
@@ -74,10 +75,20 @@ class Cells(CellCounts):
     too_few_pips: Mask
     predicted_srt_db: Floats
     predicted_srt_status: NDArray[np.int8]
+    average_loss_db: Floats = field(default_factory=lambda: np.zeros(0))
     features: dict[str, Floats] = field(default_factory=dict)
     predicted_pct: dict[str, Floats] = field(default_factory=dict)
     fitted: dict[str, Mask] = field(default_factory=dict)
     extrapolated: dict[str, Mask] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not len(self.average_loss_db):  # nobody has an audiogram
+            vars(self)["average_loss_db"] = np.full(len(self), np.nan)
+
+    @property
+    def has_audiogram(self) -> Mask:
+        """Which listeners are predicted with their own ears."""
+        return np.asarray(np.isfinite(self.average_loss_db))
 
     def counted(self, setting: Setting = "all") -> Mask:
         """Which listeners count in the results of a setting, because they are in it and are not excluded."""

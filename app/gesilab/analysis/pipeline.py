@@ -47,6 +47,7 @@ class Plan:
         fit_conditions, fit_setting, fit_listeners: The part of the data that the sigmoid is fitted on.
         sigmoid_from: The name of another study whose sigmoids are used in place of this one's.
         adaptive: Whether the SNRs followed the answers, which biases the scores at each SNR.
+        stated_rho: The ρ of listeners with an audiogram.
     """
 
     rho_line: RhoLine
@@ -58,6 +59,7 @@ class Plan:
     fit_rho_line: bool = False
     sigmoid_from: str | None = None
     adaptive: bool = False
+    stated_rho: float = 0.55
 
 
 class Finisher(NamedTuple):
@@ -67,6 +69,7 @@ class Finisher(NamedTuple):
     setting: str
     included: bool
     summary: Summary
+    average_loss_db: float | None = None  # in the better ear, if they have an audiogram
 
 
 class Analysed(NamedTuple):
@@ -87,8 +90,9 @@ def analyse(
         lender: The sigmoids of the study that `plan.sigmoid_from` names, if it has any.
     """
     gesi = trials.gesi_cells()
-    cells, rho = _cells(trials, finishers, gesi.too_few_pips), plan.rho_line.at(trials.rows["pip_mean"])
-    rhos = cells.rho[cells.included & np.isfinite(cells.rho)]
+    cells = _cells(trials, finishers, gesi.too_few_pips)
+    rho = np.where(trials.with_own_ears, plan.stated_rho, plan.rho_line.at(trials.rows["pip_mean"]))
+    rhos = cells.rho[cells.included & ~cells.has_audiogram & np.isfinite(cells.rho)]
     one_rho = float(rhos.mean()) if len(rhos) else plan.rho_line.at_15_pips
     scores: dict[str, Prediction] = {}
     if plan.adaptive:
@@ -139,6 +143,7 @@ def _cells(trials: Trials, finishers: Sequence[Finisher], too_few_pips: Mask) ->
         too_few_pips=too_few_pips,
         predicted_srt_db=np.full(n_trials.shape[:2], np.nan),
         predicted_srt_status=np.full(n_trials.shape[:2], Status.no_prediction, np.int8),
+        average_loss_db=np.array([each.average_loss_db for each in finishers], np.float64),
         n_correct=n_correct,
         n_trials=n_trials,
     )

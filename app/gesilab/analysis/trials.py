@@ -1,14 +1,14 @@
 """The table of trials, from which every result is computed. It has one row for each item that was heard."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from gesilab.analysis.prediction.rho import Floats
+from gesilab.analysis.prediction.rho import TERMS, Floats
 from gesilab.analysis.prediction.rho_fit import GesiCells
 
 Numbers = NDArray[np.intp]
@@ -42,6 +42,21 @@ def count_right(rows: Rows, group: Numbers, n_groups: int) -> tuple[Numbers, Num
 
 
 @dataclass(frozen=True, eq=False)
+class OwnEars:
+    """The indices of the trials whose listener has an audiogram. One that is not measured yet is NaN.
+
+    Attributes:
+        rows: Which rows of the table these trials are, in rising order.
+        gesi_d: For each of them, GESI's d in the better ear. It is at the stated ρ, whatever the pip count.
+        other_metrics: The metrics that take an audiogram, as in `Trials` but with a row for each of them.
+    """
+
+    rows: Numbers = field(default_factory=lambda: np.zeros(0, np.intp))
+    gesi_d: Floats = field(default_factory=lambda: np.zeros(0))
+    other_metrics: Mapping[str, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
 class Trials:
     """The trials of several listeners, with the intelligibility indices of the sounds that they heard.
 
@@ -56,6 +71,7 @@ class Trials:
         gesi_series: For each sound, GESI's d as a series in ρ (see `prediction.rho`).
         other_metrics: By metric, each sound's features followed by a 1. Where the metric has no value for
             a sound, the whole row is 0, which leaves that sound out of means.
+        own: For listeners with an audiogram, the indices that are used in place of their sounds' ones.
     """
 
     rows: Rows
@@ -64,6 +80,14 @@ class Trials:
     stimulus: Numbers
     gesi_series: Floats
     other_metrics: Mapping[str, Floats]
+    own: OwnEars = field(default_factory=OwnEars)
+
+    @cached_property
+    def with_own_ears(self) -> NDArray[np.bool_]:
+        """Which rows are those of a listener with an audiogram."""
+        found = np.zeros(len(self.rows), bool)
+        found[self.own.rows] = True
+        return found
 
     @cached_property
     def snrs_db(self) -> Floats:
@@ -82,17 +106,23 @@ class Trials:
 
     def metric_means(self, metric: str) -> Floats:
         """The mean of another metric than GESI in each cell, with one more axis for its features."""
-        sums = self._sums(self.other_metrics[metric], self._cell, self._n_cells)
+        sums = self._sums(
+            self.other_metrics[metric], self.own.other_metrics.get(metric), self._cell, self._n_cells
+        )
         means = sums[:, :-1] / np.where(sums[:, -1:] == 0, np.nan, sums[:, -1:])
         return np.asarray(means.reshape(*self.shape, -1))
 
     def gesi_cells(self) -> GesiCells:
         """GESI in each cell, for any line from pip count to ρ."""
-        pip_means, pips = np.unique(self.rows["pip_mean"], return_inverse=True)
+        # With an audiogram, the pips count for nothing, and the series is a constant: d at the stated ρ.
+        counted_pips = np.where(self.with_own_ears, np.nan, self.rows["pip_mean"])
+        own_series = np.pad(self.own.gesi_d[:, None], ((0, 0), (0, TERMS - 1)))
+        pip_means, pips = np.unique(counted_pips, return_inverse=True)
         parts, part = np.unique(self._cell * len(pip_means) + pips, return_inverse=True)
         cell, pips = np.divmod(parts, len(pip_means))
         n_counted = np.bincount(self._cell, self.rows["counted"])[cell, None]
-        series = self._sums(self.gesi_series, part, len(parts)) / np.where(n_counted, n_counted, np.nan)
+        sums = self._sums(self.gesi_series, own_series, part, len(parts))
+        series = sums / np.where(n_counted, n_counted, np.nan)
         return GesiCells(self.shape, cell, pip_means[pips].astype(np.float64), series)
 
     @property
@@ -105,10 +135,14 @@ class Trials:
         snr = np.searchsorted(self.snrs_db, self.rows["snr_db"])
         return np.ravel_multi_index((self.listener, self.rows["condition"], snr), self.shape)
 
-    def _sums(self, by_stimulus: Floats, group: Numbers, n_groups: int) -> Floats:
-        """For each group of rows, the sum of the values of its counted trials' sounds."""
-        counted = self.rows["counted"]
-        where = group[counted], self.stimulus[counted]
+    def _sums(self, by_stimulus: Floats, own: Floats | None, group: Numbers, n_groups: int) -> Floats:
+        """For each group of rows, the sum of the values of its counted trials' sounds, or of their `own`."""
+        counted, stimulus = self.rows["counted"], self.stimulus
+        if own is not None and len(own):
+            stimulus = stimulus.copy()
+            stimulus[self.own.rows] = len(by_stimulus) + np.arange(len(own))
+            by_stimulus = np.concatenate([by_stimulus, own])
+        where = group[counted], stimulus[counted]
         return np.asarray(
             csr_array((np.ones(counted.sum()), where), (n_groups, len(by_stimulus))) @ by_stimulus
         )

@@ -31,6 +31,7 @@ TOP_HZ = 8_000
 _CENTRE_HZ = centres_hz(TOP_HZ)
 _REFERENCE_STREAM, _TEST_STREAM = 0, 1
 _LOUDEST_TEST_DB_SPL = 140
+_PITCH_DB_SPL = 65  # the pitch is found at this level, so that rounding leaves it the same at every other
 _SHORTEST_DELAY_S = 0.001  # a filter, such as WHIS, delays a sound by less
 # 16-bit integers stand 90 dB above the same sound in floats, and 8-bit integers 42 dB.
 _TOO_WEAK_DB, _TOO_WEAK_FOR_8_BITS_DB, _TOO_STRONG_DB = 70, 30, 30
@@ -103,6 +104,8 @@ class Reference:
         noise_floor: Whether to add the noise that models the threshold of hearing, as published.
         seed: The seed of that noise. The same input and seed always give the same index.
         pitch: "harvest", as in the authors' program, or "dio", which is much faster.
+        f0_hz: The `f0_hz` of an earlier `Reference` of the same speech, at any level. It saves finding the
+            pitch again, which takes most of the time.
 
     Example:
         >>> reference = gesilab.Reference(clean, 16_000)
@@ -118,6 +121,7 @@ class Reference:
         noise_floor: bool = True,
         seed: int = 0,
         pitch: str = "harvest",
+        f0_hz: ArrayLike | None = None,
     ) -> None:
         self._rate = checked_rate(fs)
         self._level_db_spl = checked_level(level_db_spl)
@@ -131,9 +135,18 @@ class Reference:
         self._sample_type = np.asarray(reference).dtype
         signal = centred(signal)
         self._kept = outside_long_pauses(signal, self._rate)
-        self._gain = model_rms(self._level_db_spl) / rms(signal[self._kept])  # step 1
-        self._signal = scaled(signal, self._gain)
+        speech_rms = rms(signal[self._kept])
+        self._gain = model_rms(self._level_db_spl) / speech_rms  # step 1
+        self._signal = self._for_pitch = scaled(signal, self._gain)
+        if self._level_db_spl != _PITCH_DB_SPL:
+            self._for_pitch = scaled(signal, model_rms(_PITCH_DB_SPL) / speech_rms)
         self._analyses: dict[bool, _Analysis] = {}  # as it is, and faded for tests of another length
+        self._known_f0_hz = None if f0_hz is None else np.array(f0_hz, np.float32)
+
+    @property
+    def f0_hz(self) -> Floats:
+        """The speech's fundamental frequency, 2,000 times a second. It is 0 where there is no voice."""
+        return self._analysis(fade=False).f0_hz.copy()
 
     def compare(
         self, test: ArrayLike, rho: float = 0.55, listener: Listener | None = None, align: bool = True
@@ -192,12 +205,22 @@ class Reference:
         lag = self._delay(signal, checked_flag("align", align))
         if lag or fade:
             signal = excerpt(signal, lag, lag + len(self._signal))
+        clean = self._analysis(fade)
+        return clean, self._excitation(self._as_heard(signal, fade), listener, _TEST_STREAM), lag
+
+    def _analysis(self, fade: bool) -> _Analysis:
         if fade not in self._analyses:
             sound = self._as_heard(self._signal, fade)
             excitation = self._excitation(sound, NORMAL, _REFERENCE_STREAM)
-            self._analyses[fade] = _Analysis(excitation, fundamental_hz(sound, len(excitation), self._pitch))
-        heard = self._excitation(self._as_heard(signal, fade), listener, _TEST_STREAM)
-        return self._analyses[fade], heard, lag
+            f0_hz = self._known_f0_hz
+            if f0_hz is None or fade:
+                if self._for_pitch is not self._signal:
+                    sound = self._as_heard(self._for_pitch, fade)
+                f0_hz = fundamental_hz(sound, len(excitation), self._pitch)
+            elif f0_hz.shape != (len(excitation),) or not np.isfinite(f0_hz).all():
+                raise ValueError("f0_hz must come from a Reference of the same speech")
+            self._analyses[fade] = _Analysis(excitation, f0_hz)
+        return self._analyses[fade]
 
     def _delay(self, signal: Floats, align: bool) -> int:
         same_length = len(signal) == len(self._signal)

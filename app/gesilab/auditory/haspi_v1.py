@@ -5,23 +5,33 @@ Kates and Arehart (2014), doi:10.1016/j.specom.2014.06.002. The equations are in
 
 import numpy as np
 
-from gesilab.auditory.scales import Floats
+from gesilab.auditory.listener import NORMAL, Listener
+from gesilab.auditory.scales import Floats, erb_number
 
 UNIT_RMS_DB_SPL = 65.0  # the level that the ear model gives a signal whose RMS is 1
 
+_AUDIOGRAM_HZ = (250, 500, 1000, 2000, 4000, 6000)
 _SEGMENT_MS = 16
 _SILENCE_DB_SL = 2.5
 
 
-def features(clean: Floats, heard: Floats, rate_hz: int) -> tuple[float, float] | None:
-    """The cepstral correlation and the high-level coherence, each from 0 to 1, for normal hearing.
+def hearing_levels_db(listener: Listener) -> Floats:
+    """The audiogram at the six frequencies that the ear model of both versions takes."""
+    frequencies_hz, levels_db = zip(*listener.levels_db_hl.items(), strict=True)
+    return np.asarray(np.interp(erb_number(_AUDIOGRAM_HZ), erb_number(frequencies_hz), levels_db))
+
+
+def features(
+    clean: Floats, heard: Floats, rate_hz: int, listener: Listener = NORMAL
+) -> tuple[float, float] | None:
+    """The cepstral correlation and the high-level coherence, each from 0 to 1. A normal ear hears `clean`.
 
     None if too little of `clean` can be heard. The ear model draws noise from NumPy's global generator.
     """
     from clarity.evaluator.haspi import eb
 
     clean_envelope, clean_motion, heard_envelope, heard_motion, _, _, ear_rate_hz = eb.ear_model(
-        clean, rate_hz, heard, rate_hz, hearing_loss=np.zeros(6), itype=0, level1=UNIT_RMS_DB_SPL
+        clean, rate_hz, heard, rate_hz, hearing_levels_db(listener), itype=0, level1=UNIT_RMS_DB_SPL
     )
     clean_db_sl = eb.env_smooth(clean_envelope, _SEGMENT_MS, ear_rate_hz)
     heard_db_sl = eb.env_smooth(heard_envelope, _SEGMENT_MS, ear_rate_hz)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from gesilab.auditory import haspi_v1
 from gesilab.auditory.checks import SHORTEST_S, check_not_silent, checked_level, checked_rate, checked_signal
+from gesilab.auditory.listener import NORMAL, Listener, checked_listener
 from gesilab.auditory.scales import Floats
 
 Values = tuple[float, ...]
@@ -26,16 +27,18 @@ _GLOBAL_STATE = threading.Lock()
 
 @dataclass(frozen=True)
 class Metric:
-    """A measure of how intelligible a sound is to a listener with normal hearing. Get one from `METRICS`.
+    """A measure of how intelligible a sound is. Get one from `METRICS`.
 
     Attributes:
         label: Its name in figures, such as "HASPI v2".
         needs_extra: Whether it needs pyclarity, which is installed separately.
+        minds_hearing: Whether the level and the listener's audiogram affect it.
     """
 
     label: str
-    _compute: Callable[[Floats, Floats, int], Values | None]
+    _compute: Callable[[Floats, Floats, int, Listener], Values | None]
     needs_extra: bool = False
+    minds_hearing: bool = False
 
     def available(self) -> bool:
         """Whether what it needs is installed."""
@@ -46,7 +49,14 @@ class Metric:
         if not self.available():
             raise ValueError(f"{self.label} needs pyclarity. Install it with: {INSTALL_PYCLARITY}")
 
-    def measure(self, clean: ArrayLike, heard: ArrayLike, rate_hz: int, level_db_spl: float) -> Values | None:
+    def measure(
+        self,
+        clean: ArrayLike,
+        heard: ArrayLike,
+        rate_hz: int,
+        level_db_spl: float,
+        listener: Listener | None = None,
+    ) -> Values | None:
         """Compute the metric. The same input always gives the same values.
 
         Args:
@@ -54,6 +64,7 @@ class Metric:
             heard: What is heard: one channel, aligned with `clean`, equally long and on the same scale.
             rate_hz: The sampling rate of both, in Hz.
             level_db_spl: The level in dB SPL that the RMS of the whole of `clean` stands for.
+            listener: Whose audiogram HASPI hears `heard` with. The default has normal hearing.
 
         Returns:
             Two values for HASPI v1, and one for the others. None if there is too little speech for this
@@ -65,6 +76,7 @@ class Metric:
         """
         self.require_available()
         rate_hz, level_db_spl = checked_rate(rate_hz), checked_level(level_db_spl)
+        listener = NORMAL if listener is None else checked_listener(listener)
         if np.size(clean) != np.size(heard):
             raise ValueError(
                 f"clean and heard must be equally long, not {np.size(clean)} and {np.size(heard)} samples"
@@ -79,7 +91,7 @@ class Metric:
         # One gain for both, so that a quieter sound stays quieter. Only HASPI minds the scale.
         gain = 10 ** ((level_db_spl - haspi_v1.UNIT_RMS_DB_SPL) / 20) / np.sqrt(np.mean(np.square(x)))
         with _repeatable():
-            values = self._compute(gain * x, gain * y, rate_hz)
+            values = self._compute(gain * x, gain * y, rate_hz, listener)
         return None if values is None or not np.isfinite(values).all() else tuple(map(float, values))
 
 
@@ -104,14 +116,14 @@ def _repeatable() -> Iterator[None]:
             np.random.set_state(found)
 
 
-def _stoi(clean: Floats, heard: Floats, rate_hz: int, extended: bool = False) -> Values | None:
+def _stoi(clean: Floats, heard: Floats, rate_hz: int, _: Listener, extended: bool = False) -> Values | None:
     from pystoi import stoi
 
     value = stoi(clean, heard, rate_hz, extended=extended)
     return None if value == _PYSTOI_TOO_SHORT else (value,)
 
 
-def _mbstoi(clean: Floats, heard: Floats, rate_hz: int) -> Values | None:
+def _mbstoi(clean: Floats, heard: Floats, rate_hz: int, _: Listener) -> Values | None:
     from clarity.evaluator.mbstoi import mbstoi
 
     try:
@@ -122,13 +134,13 @@ def _mbstoi(clean: Floats, heard: Floats, rate_hz: int) -> Values | None:
         raise
 
 
-def _haspi_v2(clean: Floats, heard: Floats, rate_hz: int) -> Values | None:
+def _haspi_v2(clean: Floats, heard: Floats, rate_hz: int, listener: Listener) -> Values | None:
     from clarity.evaluator.haspi.haspi import HASPI_AUDIOGRAM_FREQUENCIES, haspi_v2
     from clarity.utils.audiogram import Audiogram
 
-    normal = Audiogram(np.zeros(len(HASPI_AUDIOGRAM_FREQUENCIES)), HASPI_AUDIOGRAM_FREQUENCIES)
+    audiogram = Audiogram(haspi_v1.hearing_levels_db(listener), HASPI_AUDIOGRAM_FREQUENCIES)
     try:
-        value, _ = haspi_v2(clean, rate_hz, heard, rate_hz, normal, level1=haspi_v1.UNIT_RMS_DB_SPL)
+        value, _ = haspi_v2(clean, rate_hz, heard, rate_hz, audiogram, level1=haspi_v1.UNIT_RMS_DB_SPL)
     except ValueError as error:
         if "below threshold" in str(error):  # the clean speech cannot be heard
             return None
@@ -140,8 +152,8 @@ METRICS: dict[str, Metric] = {
     "stoi": Metric("STOI", _stoi),
     "estoi": Metric("ESTOI", partial(_stoi, extended=True)),
     "mbstoi": Metric("MBSTOI", _mbstoi, needs_extra=True),
-    "haspi_v2": Metric("HASPI v2", _haspi_v2, needs_extra=True),
-    "haspi_v1": Metric("HASPI v1", haspi_v1.features, needs_extra=True),
+    "haspi_v2": Metric("HASPI v2", _haspi_v2, needs_extra=True, minds_hearing=True),
+    "haspi_v1": Metric("HASPI v1", haspi_v1.features, needs_extra=True, minds_hearing=True),
 }
 """Each `Metric` by its name in settings, commands and exports. `Metric.measure` describes the arguments.
 

@@ -4,7 +4,7 @@ A listener's ρ follows from their pip count by a straight line. GESI's index d 
 a short series that can be evaluated at any ρ without analysing the sound again.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -31,12 +31,18 @@ class RhoLine(NamedTuple):
 
     at_15_pips: float
     per_pip: float
+    fewest_pips: float = FEWEST_PIPS
+
+    @classmethod
+    def stated(cls, rho: float) -> Self:
+        """The same ρ at any pip count, however low."""
+        return cls(rho, 0, fewest_pips=0)
 
     def at(self, pip_mean: ArrayLike) -> Floats:
-        """NaN under `FEWEST_PIPS`. A count of NaN, as in a study without pips, gives `at_15_pips`."""
+        """NaN under `fewest_pips`. A count of NaN, as in a study without pips, gives `at_15_pips`."""
         pips = np.nan_to_num(np.asarray(pip_mean, np.float64), nan=PIP_COUNT)
         rho = np.clip(self.at_15_pips + self.per_pip * (PIP_COUNT - pips), 0, 1)
-        return np.where(pips < FEWEST_PIPS, np.nan, rho)
+        return np.where(pips < self.fewest_pips, np.nan, rho)
 
 
 def series_of(result: GesiResult) -> Floats:

@@ -58,9 +58,13 @@ class FittedLine:
 
 
 def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLine | None:
-    """Fit the line and the sigmoid together. None if listeners are too few, or their pip counts all equal."""
+    """Fit the line and the sigmoid together. None if listeners are too few, or their pip counts all equal.
+
+    Listeners with an audiogram are left out, as their ρ does not follow from their pips.
+    """
     observed_pct, settings_d = cells.observed_pct, gesi.d(settings_line)
-    usable = cells.included[:, None, None] & np.isfinite(settings_d[..., 0] + observed_pct)
+    by_pips = cells.included & ~cells.has_audiogram
+    usable = by_pips[:, None, None] & np.isfinite(settings_d[..., 0] + observed_pct)
     listeners = usable.any(axis=(1, 2))
     too_few = listeners.sum() < FEWEST_LISTENERS or cells.n_trials[usable].sum() < FEWEST_TRIALS
     if too_few or not np.ptp(cells.pip_mean[listeners]):
@@ -75,7 +79,8 @@ def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLin
 
         return np.asarray(least_squares(residuals, start, bounds=_BOUNDS, x_scale="jac").x)
 
-    best = fit(usable, np.array([*settings_line, *sigmoid.fit(settings_d[usable], observed_pct[usable])]))
+    weights = sigmoid.fit(settings_d[usable], observed_pct[usable])
+    best = fit(usable, np.array([settings_line.at_15_pips, settings_line.per_pip, *weights]))
     fold_of = (np.cumsum(listeners) % FOLDS)[:, None, None]
     errors = np.full((2, *usable.shape), np.nan)
     for fold in range(FOLDS):

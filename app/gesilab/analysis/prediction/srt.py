@@ -4,6 +4,10 @@ The SNRs may differ from trial to trial. In each condition, all the sounds that 
 the index as a function of SNR. Each listener's curve is that shape at their own ρ, raised or lowered to the
 mean index of the sounds that they heard.
 
+A hearing loss also flattens the curve. A listener's own ears are measured only on the sounds that they heard,
+which are too few to give a shape. But their index follows the normal ear's index of the same sound closely,
+so a straight line between the two carries the normal ear's curve over to theirs.
+
 An adaptive track's SRT is fitted without the allowances for its words, so they come off the prediction too.
 """
 
@@ -18,6 +22,7 @@ from scipy.sparse import csr_array
 from gesilab.analysis.prediction.calibration import Calibration
 from gesilab.analysis.prediction.rho import Floats, d_at
 from gesilab.analysis.trials import Numbers, Rows, Trials
+from gesilab.sound.levels import SPEECH_DB_SPL
 
 FARTHEST_EXTRAPOLATION_DB = 10.0
 _MOST_KNOTS = 12
@@ -139,6 +144,7 @@ def index_curves(trials: Trials, chosen: Numbers, rho: Floats) -> tuple[Numbers,
     """For the chosen rows of one condition: their listeners, some SNRs, and each listener's d at those."""
     stimuli, first, sound = np.unique(trials.stimulus[chosen], return_index=True, return_inverse=True)
     sounds, series = trials.rows[chosen[first]], trials.gesi_series[stimuli]
+    sounds["level_db_spl"][trials.with_own_ears[chosen[first]]] = SPEECH_DB_SPL  # that of their `series`
     listeners, listener, n_heard = np.unique(trials.listener[chosen], return_inverse=True, return_counts=True)
     measured = np.isfinite(series).all(axis=1)
     if len(np.unique(sounds["snr_db"][measured])) < 2:
@@ -149,7 +155,20 @@ def index_curves(trials: Trials, chosen: Numbers, rho: Floats) -> tuple[Numbers,
     mean_of_own = csr_array((1 / n_heard[listener], (listener, sound)), (len(listeners), len(sounds)))
     offsets = mean_of_own @ (series - weights @ at_knots)
     own_rho = np.bincount(listener, rho) / n_heard
-    return listeners, knots_db, d_at(at_knots + offsets[:, None], own_rho[:, None])
+    curves = d_at(at_knots + offsets[:, None], own_rho[:, None])
+    own = trials.with_own_ears[chosen]
+    normal_d = d_at(series[sound[own]], rho[own])
+    own_d = trials.own.gesi_d[np.searchsorted(trials.own.rows, chosen[own])]
+    for each in np.unique(listener[own]):
+        theirs = listener[own] == each
+        curves[each] = _along_line(normal_d[theirs], own_d[theirs], curves[each])
+    return listeners, knots_db, curves
+
+
+def _along_line(x: Floats, y: Floats, at: Floats) -> Floats:
+    """The least-squares line of y on x, at other values of x. NaN if a value is, or if x does not vary."""
+    slope = np.cov(x, y)[0, 1] / x.var(ddof=1) if np.ptp(x) > 0 else np.nan
+    return np.asarray(y.mean() + slope * (at - x.mean()))
 
 
 def mean_allowances_db(trials: Trials, chosen: Numbers) -> Floats:
