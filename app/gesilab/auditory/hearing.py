@@ -86,7 +86,7 @@ class Hearing:
 
     def __post_init__(self) -> None:
         if not self.ears:
-            raise ValueError("an audiogram needs at least one ear")
+            raise ValueError("an audiogram needs air-conduction thresholds of at least one ear")
 
     @classmethod
     def of(

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sized
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,16 +18,13 @@ from gesilab.analysis.trials import Numbers
 from gesilab.design.words import sheets
 from gesilab.design.words.columns import HEADER_WITHIN_ROWS
 from gesilab.design.words.sheets import RawRow, Row
+from gesilab.design.words.whole_rows import whole_rows
 from gesilab.errors import Refusal
 from gesilab.table_analysis.headings import Layout, Mapped, candidates, layout
 
 MOST_ROWS = 2_000_000
 TABLE = sheets.Kind("a table of trials", most_bytes=500_000_000, most_columns=500)
 _ROWS_PER_CHUNK = 500
-_TOO_WIDE = (
-    "it has more cells than the header. Give every column a heading, and put quotes round a cell that holds "
-    "the separator, such as a decimal comma."
-)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 _MISSING_IN_PANDAS = frozenset({"nan", "<NA>", "NaT"})
 
@@ -96,7 +93,7 @@ def from_file(
         coders, numbers, faults = {column: _Coder() for column in found.used}, array("q"), dict[int, str]()
         delimiter = None if sheets.is_workbook(path.name) else key
         numbered = enumerate(chain(top[at + 1 :], readings[key]), start=at + 2)
-        rows = _whole_rows(numbered, header, delimiter, faults)
+        rows = whole_rows(numbered, header, delimiter, faults)
         while chunk := list(islice(rows, _ROWS_PER_CHUNK)):
             numbers.extend(number for number, _ in chunk)
             _require_within_limit(path.name, len(numbers) + len(faults))
@@ -158,29 +155,6 @@ def _find_header(
         raise Refusal(f"{name} has trials on the sheets {', '.join(rivals)}. Set `sheet` to one of them.")
     key, at = best[0]
     return key, tops[key], at
-
-
-def _whole_rows(
-    rows: Iterable[tuple[int, RawRow]], header: Row, delimiter: str | None, faults: dict[int, str]
-) -> Iterator[tuple[int, RawRow]]:
-    """The rows, each at least as wide as the header. Those that a text has split wrongly go to `faults`."""
-    width = max(at for at, heading in enumerate(header) if heading) + 1
-    for number, row in rows:
-        if not row:
-            continue
-        if delimiter and len(row) > len(header) and any(sheets.tidy_row(row[len(header) :])):
-            faults[number] = _TOO_WIDE
-        elif delimiter and _swallows_rows(cast(Row, row), delimiter, width):
-            faults[number] = "a quotation mark is not closed."
-        else:
-            yield number, row if len(row) >= width else [*row, *[None] * width]
-
-
-def _swallows_rows(row: Row, delimiter: str, width: int) -> bool:
-    """Whether a cell runs on over a line that has as many cells as a row."""
-    if "\n" not in "".join(row):
-        return False
-    return any(line.count(delimiter) >= width - 1 for cell in row for line in cell.split("\n")[1:])
 
 
 def _arranged(
