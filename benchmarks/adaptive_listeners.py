@@ -135,7 +135,7 @@ def _listen(case, settings, slot, crowd, is_right):
         right = number >= case.slips and is_right(trial.word, condition, snr_db)
         heard.append((trial.word, condition, snr_db, right))
         staircases[condition].answered(right)
-        tracks = tracks and tracks.after(design, right)
+        tracks = tracks and tracks.after(settings, right)
     rows = np.zeros(len(heard), TRIAL)
     rows["item"], rows["condition"], rows["snr_db"], rows["n_correct"] = zip(*heard, strict=True)
     rows["n_scored"], rows["counted"], rows["allowance_db"] = 1, True, tracks.allowances_db if tracks else 0

@@ -16,10 +16,11 @@ from scipy.special import ndtri
 from gesilab.analysis.mixed.fit import Names, fit_model
 from gesilab.analysis.trials import TRIAL
 from gesilab.design import procedures
+from gesilab.design.conditions import Condition
 from gesilab.design.planning.power import Power
 from gesilab.design.planning.question import Stated, ask
 from gesilab.design.procedures.tracks import Crowd
-from gesilab.design.settings import Condition, Design, StudySettings
+from gesilab.design.settings import Design, StudySettings
 from gesilab.report.mixed.text import is_significant
 
 
@@ -107,7 +108,9 @@ class Simulation:
             steps_db = np.array(design.snrs_db)[:, None]
             right = luck < self.population.chance_right(steps_db, srt_db, offset_db)
             for number in range(len(rows)):
-                tracks = tracks.after(design, right[design.snrs_db.index(tracks.snrs_db[number]), number])
+                tracks = tracks.after(
+                    self.settings, right[design.snrs_db.index(tracks.snrs_db[number]), number]
+                )
             rows["snr_db"] = tracks.snrs_db
         rows["n_correct"] = luck < self.population.chance_right(rows["snr_db"], srt_db, offset_db)
         return rows

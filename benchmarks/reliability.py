@@ -29,11 +29,11 @@ def listen(population, srt_db, offsets_db, crowd, random):
     """One listener's trials. Without a crowd, the SNRs are fixed."""
     rows = np.zeros(len(WORDS), TRIAL)
     rows["item"], rows["n_scored"], rows["counted"] = random.permutation(len(WORDS)), 1, True
-    tracks = crowd and Tracks.begin(QUICK.design, [(word, 0) for word in rows["item"]], crowd)
+    tracks = crowd and Tracks.begin(QUICK, [(word, 0) for word in rows["item"]], crowd)
     for number, trial in enumerate(rows):
         trial["snr_db"] = tracks.snrs_db[number] if tracks else FIXED_SNRS_DB[number % len(FIXED_SNRS_DB)]
         right = random.random() < population.chance_right(trial["snr_db"], srt_db, offsets_db[trial["item"]])
-        trial["n_correct"], tracks = right, tracks and tracks.after(QUICK.design, right)
+        trial["n_correct"], tracks = right, tracks and tracks.after(QUICK, right)
     return rows
 
 

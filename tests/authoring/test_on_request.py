@@ -43,9 +43,9 @@ def in_file(text):
 
 def in_form(page):
     """The settings that have a field or an upload, before the user asks for all."""
-    html, hidden = page.text, r"<template data-on-request>((?!<template).)*?</template>"
-    while re.search(hidden, html, re.S):
-        html = re.sub(hidden, "", html, flags=re.S)
+    html, innermost = page.text, r"<template( data-on-request)?>((?:(?!<template).)*?)</template>"
+    while re.search(innermost, html, re.S):
+        html = re.sub(innermost, lambda found: "" if found[1] else found[2], html, flags=re.S)
     names = {re.sub(r"\.(\d+|NEW)\.", ".", name) for name in re.findall(r' name="([\w.]+)"', html)}
     settings = dict(leaves(study_settings()))
     return {

@@ -20,7 +20,7 @@ def answered(study, is_right, crowd=None):
     """The tracks of someone for whom `is_right(number, condition, snr_db)` decides every answer."""
     tracks = adaptive.begin(study, 0, crowd)
     for number, condition in enumerate(tracks.conditions):
-        tracks = tracks.after(study.design, is_right(number, condition, tracks.snrs_db[number]))
+        tracks = tracks.after(study, is_right(number, condition, tracks.snrs_db[number]))
     return tracks
 
 
@@ -62,7 +62,7 @@ def test_an_answer_places_exactly_the_word_after_next():
     study = adaptive_settings(1, words_per_cell=3)
     start = adaptive.begin(study, 0, None)
     assert start.snrs_db == [0, 0]
-    assert start.after(study.design, True).snrs_db[2] < 0 < start.after(study.design, False).snrs_db[2]
+    assert start.after(study, True).snrs_db[2] < 0 < start.after(study, False).snrs_db[2]
     assert len(answered(study, lambda *_: True).snrs_db) == 3
 
 

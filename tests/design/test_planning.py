@@ -7,13 +7,14 @@ import pytest
 from scipy import stats
 
 from gesilab.analysis.mixed.result import ConditionFit, Estimate, ModelFit
+from gesilab.design.conditions import Condition
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.planning.cost import Cost, Money, Pace
 from gesilab.design.planning.plan import answer, plan
 from gesilab.design.planning.power import Power
 from gesilab.design.planning.precision import Precision
 from gesilab.design.planning.question import Stated, ask
-from gesilab.design.settings import Condition, Design, StudySettings
+from gesilab.design.settings import Design, StudySettings
 from gesilab.errors import Refusal
 from gesilab.report import plan as text
 

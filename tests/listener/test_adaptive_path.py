@@ -93,5 +93,5 @@ def test_newcomers_start_from_the_crowd_whose_changes_bend_no_track(client, stor
     visitor.finish()
 
     while (number := len(expected.right)) < len(expected.conditions):
-        expected = expected.after(study.settings.design, expected.snrs_db[number] > 5)
+        expected = expected.after(study.settings, expected.snrs_db[number] > 5)
     assert [snr_db for *_, snr_db in heard(visitor)] == expected.snrs_db

@@ -38,7 +38,7 @@ def undisturbed_snrs_db(study, threshold_db):
     """The SNRs of the first listener, if they are right above this SNR and nothing gets in their way."""
     tracks = adaptive.begin(study.settings, 0, None)
     for number in study.test_words:
-        tracks = tracks.after(study.settings.design, tracks.snrs_db[number] > threshold_db)
+        tracks = tracks.after(study.settings, tracks.snrs_db[number] > threshold_db)
     return tracks.snrs_db
 
 

@@ -27,16 +27,21 @@ class Forecast(NamedTuple):
 
 def forecast(study: Study) -> Forecast:
     settings, design = study.settings, study.settings.design
-    stimuli = settings.word_count * len(settings.conditions) * len(design.snrs_db)
+    snrs = [settings.snrs_db(condition.name) for condition in settings.conditions]
+    stimuli = settings.word_count * sum(map(len, snrs))
     seconds = design.noise_before_s + study.materials.word_s + design.noise_after_s
     return Forecast(
         expected_minutes(settings),
-        adaptive_error_db(design)
-        if design.is_adaptive
-        else srt_error_db(design.snrs_db, design.words_per_cell),
+        float(np.sqrt(np.mean([_error_db(design, snrs_db) ** 2 for snrs_db in snrs]))),
         stimuli,
         round(_COMMON_BYTES + stimuli * (seconds * _FLAC_BYTES_PER_S + _MEASURE_BYTES)),
     )
+
+
+def _error_db(design: Design, snrs_db: tuple[float, ...]) -> float:
+    if design.is_adaptive:
+        return adaptive_error_db(design.model_copy(update={"snrs_db": snrs_db}))
+    return srt_error_db(snrs_db, design.words_per_cell)
 
 
 @lru_cache(maxsize=64)
@@ -66,7 +71,7 @@ def adaptive_error_db(design: Design) -> float:
         tracks = adaptive.begin(settings, 0, None)
         for number in range(design.words_per_cell):
             chance = proportion_correct(tracks.snrs_db[number], true_db, spread_db)
-            tracks = tracks.after(design, bool(random.random() < chance))
+            tracks = tracks.after(settings, bool(random.random() < chance))
         errors_db.append(tracks.estimate_db(0) - true_db)
     return float(np.sqrt(np.mean(np.square(errors_db))))
 

@@ -89,12 +89,13 @@ def lowered(study: Study, signal: Signal) -> Signal:
 
 
 def mixture(study: Study, trial: Trial) -> Mixture:
-    """A word at one SNR has the same noise in every condition."""
+    """A word at one SNR has the same stretch of a masker in every condition."""
     recording, design, snr_db = stimuli.take(study, trial).recording, study.settings.design, trial.snr_db
     at = fraction(study.settings.seed, "noise", study.materials.words[trial.word].name, snr_db)
     margins_s = design.noise_before_s, design.noise_after_s
     speech_gain_db = snr_db if design.fixed_level == "noise" else 0.0
-    return Mixture(recording, study.materials.masker, snr_db, at, *margins_s, speech_gain_db)
+    masker = study.materials.masker_of(trial.condition)
+    return Mixture(recording, masker, snr_db, at, *margins_s, speech_gain_db)
 
 
 def stimulus(study: Study, trial: Trial) -> Processed:
@@ -106,9 +107,9 @@ def leading_sentence(study: Study, condition: str) -> Processed:
 
 
 def volume(study: Study) -> Volume:
-    return Volume(
-        study.materials.leading_sentence, study.materials.masker, study.volume_db - study.lowered_db
-    )
+    """If it needs noise, it has that of the first condition."""
+    masker = study.materials.masker_of(study.settings.conditions[0].name)
+    return Volume(study.materials.leading_sentence, masker, study.volume_db - study.lowered_db)
 
 
 def common(study: Study) -> list[Recipe]:
@@ -149,11 +150,11 @@ def awaits_upload(study: Study) -> list[str]:
 
 def _processed(study: Study, source: Sentence | Mixture, name: str) -> Processed:
     condition = study.settings.condition(name)
-    ear = condition.ear
+    _, audiogram, compression_health, _ = condition.processing
     return Processed(
         source,
-        audiogram=ear.audiogram if ear else None,
-        compression_health=float(ear.compression_health) if ear else None,
+        audiogram,
+        compression_health,
         upload=study.materials.external[name][key(source)] if condition.external else None,
         attenuation_db=condition.attenuation_db,
         lowered_db=study.lowered_db,

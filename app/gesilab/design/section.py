@@ -1,5 +1,6 @@
 """What every section of a study's settings is built on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,6 +12,12 @@ Line = Annotated[
 ]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=20_000, pattern=r"^[^\x00]*$")]
 Code = Annotated[str, StringConstraints(strict=True, pattern=r"^[A-Za-z0-9]{1,40}$")]
+
+
+def require_distinct(what: str, values: Iterable[object]) -> None:
+    listed = list(values)
+    if repeated := [value for value in listed if listed.count(value) > 1]:
+        raise ValueError(f"{what} {repeated[0]!r} is given twice")
 
 
 @dataclass(frozen=True)

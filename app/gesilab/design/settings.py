@@ -1,6 +1,5 @@
 """A study's settings: the one model behind study.toml, the dashboard's form and the database."""
 
-from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -13,22 +12,26 @@ from pydantic import (
     model_validator,
 )
 
-from gesilab.auditory.listener import PRESETS, Listener
+from gesilab.design import maskers
 from gesilab.design.analysis_settings import Analysis
+from gesilab.design.conditions import (
+    MOST_CONDITIONS,
+    Condition,
+    ExtraNoise,
+    Processing,
+    Snrs,
+    crossed,
+    processing_names,
+)
+from gesilab.design.maskers import Masker
 from gesilab.design.recruitment.id_lists import one_by_one
-from gesilab.design.section import Code, Line, Name, Section, Text
+from gesilab.design.section import Code, Line, Name, OnRequest, Section, Text, require_distinct
 
 BUNDLED = "bundled"  # as `speech.words`: the words that come with gesilab
 MOST_WORDS = 5000
 _HIGHEST_SNR_IN_FIXED_NOISE_DB = 20  # the speech is then at 85 dB SPL
 _MOST_FIXED_SNRS = 12
 _ADAPTIVE_DEFAULTS = {"snrs_db": tuple(range(-20, 21, 2)), "words_per_cell": 30, "fixed_level": "noise"}
-
-
-def _require_distinct(what: str, values: Iterable[object]) -> None:
-    listed = list(values)
-    if repeated := [value for value in listed if listed.count(value) > 1]:
-        raise ValueError(f"{what} {repeated[0]!r} is given twice")
 
 
 def _known_encoding(name: str) -> str:
@@ -64,11 +67,18 @@ class Speech(Section):
     leading_sentence: Line | None = None
     """A recording of the sentence that opens every block. The default is the bundled one."""
     masker: Line | None = None
-    """A recording of the noise. The default is the bundled babble."""
+    """A recording of the noise, or "speech-shaped". The default is the bundled babble."""
     babble_from: Line | None = None
     """In place of a masker, a folder or zip of speech to make 32-talker babble from."""
     alternatives: dict[Line, tuple[Line, ...]] = Field(default={}, max_length=MOST_WORDS)
     """By word, the other spellings that count as right, in place of those in the list."""
+
+    @property
+    def noise(self) -> Masker:
+        """The masker of every condition that has none of its own."""
+        if self.babble_from:
+            return Masker("own-babble", self.babble_from)
+        return Masker.named(self.masker or maskers.BABBLE)
 
     @model_validator(mode="after")
     def _one_masker(self) -> Self:
@@ -82,9 +92,7 @@ class Design(Section):
 
     procedure: Literal["fixed", "adaptive"] = "fixed"
     """Whether everyone hears the same SNRs, or each condition's SNR follows the listener's answers."""
-    snrs_db: tuple[Annotated[float, Field(ge=-20, le=40)], ...] = Field(
-        default=(-3.0, 0.0, 3.0, 6.0, 9.0), min_length=2, max_length=41
-    )
+    snrs_db: Snrs = (-3.0, 0.0, 3.0, 6.0, 9.0)
     """The signal-to-noise ratios. If adaptive: the steps that a track can take, starting in the middle."""
     words_per_cell: int = Field(default=20, ge=1, le=100)
     """How many words a listener hears in each condition at each SNR. If adaptive: in each condition."""
@@ -106,11 +114,6 @@ class Design(Section):
         return self.procedure == "adaptive"
 
     @property
-    def cells_per_condition(self) -> int:
-        """The fixed procedure has a cell for each SNR. In the adaptive one, a whole condition is one cell."""
-        return 1 if self.is_adaptive else len(self.snrs_db)
-
-    @property
     def cell_noun(self) -> str:
         return "condition" if self.is_adaptive else "cell"
 
@@ -129,18 +132,21 @@ class Design(Section):
         is_adaptive = isinstance(given, dict) and given.get("procedure") == "adaptive"
         return _ADAPTIVE_DEFAULTS | given if is_adaptive else given  # type: ignore[operator]
 
-    @field_validator("snrs_db")
-    @classmethod
-    def _ascending(cls, snrs_db: tuple[float, ...]) -> tuple[float, ...]:
-        return tuple(sorted(snr_db + 0.0 for snr_db in snrs_db))  # -0.0 would name another recipe
+    def require_usable(self, snrs_db: tuple[float, ...]) -> None:
+        """Check the design's own SNRs, or a condition's."""
+        if not self.is_adaptive and len(snrs_db) > _MOST_FIXED_SNRS:
+            raise ValueError(f"the fixed procedure takes at most {_MOST_FIXED_SNRS} SNRs")
+        if self.fixed_level == "noise" and max(snrs_db) > _HIGHEST_SNR_IN_FIXED_NOISE_DB:
+            raise ValueError(
+                f"when `fixed_level` is noise, the highest SNR is {_HIGHEST_SNR_IN_FIXED_NOISE_DB} dB, "
+                "as the speech would be too loud above it"
+            )
 
     @model_validator(mode="after")
     def _whole_blocks(self) -> Self:
-        _require_distinct("the SNR", self.snrs_db)
+        self.require_usable(self.snrs_db)
         if self.is_adaptive:
             return self
-        if len(self.snrs_db) > _MOST_FIXED_SNRS:
-            raise ValueError(f"the fixed procedure takes at most {_MOST_FIXED_SNRS} SNRs")
         if self.block_size % len(self.snrs_db):
             raise ValueError(f"`block_size` must be a multiple of the number of SNRs, {len(self.snrs_db)}")
         if self.words_per_cell % self.repeats:
@@ -150,62 +156,12 @@ class Design(Section):
         return self
 
     @model_validator(mode="after")
-    def _bearable_speech(self) -> Self:
+    def _steady_noise(self) -> Self:
         if self.is_adaptive and self.fixed_level != "noise":
             raise ValueError(
                 "in the adaptive procedure `fixed_level` must be noise, "
                 "as a noise that changed would tell listeners how they are doing"
             )
-        if self.fixed_level == "noise" and max(self.snrs_db) > _HIGHEST_SNR_IN_FIXED_NOISE_DB:
-            raise ValueError(
-                f"when `fixed_level` is noise, the highest SNR is {_HIGHEST_SNR_IN_FIXED_NOISE_DB} dB, "
-                "as the speech would be too loud above it"
-            )
-        return self
-
-
-class Condition(Section):
-    """One way in which the mixtures are heard. With only a name, they are unprocessed."""
-
-    name: Name
-    """Its name in figures and exports."""
-    preset: Line | None = Field(default=None, json_schema_extra={"enum": [*PRESETS]})
-    """Simulate this typical hearing loss with WHIS."""
-    audiogram: tuple[float, ...] | dict[float, float] | None = None
-    """Simulate this audiogram: seven levels in dB HL, at 125 to 8000 Hz, or pairs of frequency = level."""
-    compression_health: float = Field(default=0.5, ge=0, le=1)
-    """With an audiogram: how much of the cochlea's compression is left."""
-    attenuation_db: float = Field(default=0.0, ge=0, le=60)
-    """Play this much more quietly."""
-    external: bool = False
-    """The sounds come from your own algorithm, run on the study's mixtures."""
-    results: Line | None = None
-    """If external: the folder or zip of your algorithm's results. They can also be added later."""
-
-    @property
-    def ear(self) -> Listener | None:
-        """The hearing that WHIS simulates, if any."""
-        if self.audiogram is not None:
-            return Listener(audiogram=self.audiogram, compression_health=self.compression_health)
-        return Listener.preset(self.preset) if self.preset else None
-
-    @property
-    def summary(self) -> str:
-        parts = [
-            self.external and "your own algorithm",
-            self.ear and f"WHIS with {f'the {self.preset} preset' if self.preset else 'an audiogram'}",
-            self.attenuation_db and f"{self.attenuation_db:g} dB quieter",
-        ]
-        return ", ".join(part for part in parts if part) or "as mixed"
-
-    @model_validator(mode="after")
-    def _one_process(self) -> Self:
-        if (self.ear is not None) + self.external + bool(self.preset and self.audiogram) > 1:
-            raise ValueError("give only one of `preset`, `audiogram` and `external`")
-        if self.results and not self.external:
-            raise ValueError("only an external condition takes results")
-        if self.audiogram is None and self.compression_health != 0.5:
-            raise ValueError("`compression_health` goes with an audiogram; a preset has its own")
         return self
 
 
@@ -318,6 +274,13 @@ PAPER_CONDITIONS = (
 )
 
 
+class _Rows(Section):
+    """The two settings that are crossed. They are checked first, so that a fault names its row as written."""
+
+    conditions: tuple[Condition, ...] = Field(default=PAPER_CONDITIONS, min_length=1)
+    extra_noises: tuple[ExtraNoise, ...]
+
+
 class StudySettings(Section):
     name: Name
     """The study's name in links and commands: lower-case letters, digits, - and _."""
@@ -331,7 +294,10 @@ class StudySettings(Section):
     """Those of the other studies named below that need not exist, so that a download works on any server."""
     speech: Speech = Speech()
     design: Design = Design()
-    conditions: tuple[Condition, ...] = Field(default=PAPER_CONDITIONS, min_length=1, max_length=12)
+    conditions: tuple[Condition, ...] = Field(
+        default=PAPER_CONDITIONS, min_length=1, max_length=MOST_CONDITIONS
+    )
+    extra_noises: Annotated[tuple[ExtraNoise, ...], OnRequest()] = ()  # once read, they are conditions
     texts: Texts = Texts()
     questions: tuple[Question, ...] = Field(default=(), max_length=20)
     recruiter: Recruiter = Recruiter()
@@ -339,9 +305,19 @@ class StudySettings(Section):
     analysis: Analysis = Analysis()
 
     @property
+    def cells(self) -> list[tuple[str, float | None]]:
+        """Each cell's condition and SNR. In the adaptive procedure a whole condition is one cell."""
+        names = [condition.name for condition in self.conditions]
+        if self.design.is_adaptive:
+            return [(name, None) for name in names]
+        return [(name, snr_db) for name in names for snr_db in self.snrs_db(name)]
+
+    @property
     def cell_count(self) -> int:
         """The number of cells, which is also the number of slots."""
-        return len(self.conditions) * self.design.cells_per_condition
+        if self.design.is_adaptive:
+            return len(self.conditions)
+        return sum(len(each.snrs_db or self.design.snrs_db) for each in self.conditions)
 
     @property
     def word_count(self) -> int:
@@ -362,15 +338,89 @@ class StudySettings(Section):
 
     def snrs_db(self, condition: str) -> tuple[float, ...]:
         """The SNRs at which this condition is heard, in ascending order."""
-        return self.design.snrs_db
+        return self.condition(condition).snrs_db or self.design.snrs_db
+
+    def middle_snr_db(self, condition: str) -> float:
+        return (self.snrs_db(condition)[0] + self.snrs_db(condition)[-1]) / 2
+
+    def masker_of(self, condition: str) -> Masker:
+        own = self.condition(condition).masker
+        return Masker.named(own) if own else self.speech.noise
+
+    @property
+    def noises(self) -> dict[Masker, str]:
+        """The maskers that are heard, in the order of the conditions, with their names."""
+        return maskers.names(self.masker_of(each.name) for each in self.conditions)
+
+    def noise_of(self, condition: str) -> str:
+        """A readable name, which two conditions share exactly if they are in the same noise."""
+        return self.noises[self.masker_of(condition)]
+
+    def processing_of(self, condition: str) -> str:
+        """A readable name, which two conditions share exactly if their mixtures are processed alike."""
+        return processing_names(self.conditions)[self.condition(condition).processing]
+
+    def counterpart_of(self, condition: str, noise: str) -> str | None:
+        """The condition with the same processing in this noise, if there is one."""
+        return self._first_with(self.condition(condition).processing, noise)
+
+    def reference_of(self, condition: str) -> str | None:
+        """The condition in the same noise that this one's benefit is measured from, if there is one.
+
+        It has the same processing without the algorithm or, failing that, no processing.
+        """
+        own, noise = self.condition(condition).processing, self.noise_of(condition)
+        simpler = (each for each in (own._replace(algorithm=None), Processing()) if each != own)
+        return next(filter(None, (self._first_with(each, noise) for each in simpler)), None)
+
+    @property
+    def algorithms(self) -> dict[str, list[Condition]]:
+        """By external algorithm, the conditions in which its results are heard."""
+        names = dict.fromkeys(each.algorithm_name for each in self.conditions)
+        return {
+            name: [each for each in self.conditions if each.algorithm_name == name] for name in names if name
+        }
 
     def with_speech(self, **changes: object) -> Self:
         return self.model_copy(update={"speech": self.speech.model_copy(update=changes)})
 
+    def _first_with(self, processing: Processing, noise: str) -> str | None:
+        alike = (each.name for each in self.conditions if each.processing == processing)
+        return next((name for name in alike if self.noise_of(name) == noise), None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_extra_noises(cls, given: object) -> object:
+        if not (isinstance(given, dict) and given.get("extra_noises")):
+            return given
+        rows = _Rows.model_validate({name: given[name] for name in _Rows.model_fields if name in given})
+        return given | {"conditions": crossed(rows.conditions, rows.extra_noises), "extra_noises": ()}
+
+    @model_validator(mode="after")
+    def _usable_conditions(self) -> Self:
+        for condition in self.conditions:
+            try:
+                self.design.require_usable(self.snrs_db(condition.name))
+            except ValueError as error:
+                raise ValueError(
+                    f"the condition {condition.name!r} has SNRs that will not do: {error}"
+                ) from None
+        if len(self.noises) > maskers.MOST_NOISES:
+            raise ValueError(
+                f"the conditions have {len(self.noises)} noises, and the limit is {maskers.MOST_NOISES}"
+            )
+        for algorithm, conditions in self.algorithms.items():
+            if len({each.results for each in conditions} - {None}) > 1:
+                raise ValueError(
+                    f"the conditions of the algorithm {algorithm!r} name different `results`; "
+                    "give one folder for all, which may have a folder for each noise inside"
+                )
+        return self
+
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
-        _require_distinct("the condition", (condition.name for condition in self.conditions))
-        _require_distinct("the question", (question.name for question in self.questions))
+        require_distinct("the condition", (condition.name for condition in self.conditions))
+        require_distinct("the question", (question.name for question in self.questions))
         if unknown := set(self.analysis.fit_conditions) - {condition.name for condition in self.conditions}:
             raise ValueError(f"`fit_conditions` names {min(unknown)!r}, which is not a condition")
         return self

@@ -65,7 +65,8 @@ class Materials(BaseModel):
     words: tuple[Word, ...]  # the test words, one cell's worth after another, then the practice words
     response: ModeName = "word"
     leading_sentence: str  # keys of recordings
-    masker: str
+    masker: str  # the study's or, if it names none and none is heard, that of its first condition
+    maskers: dict[str, str] = {}  # by condition, for those that name their own
     loudest_db: float  # RMS re 1.0 of the loudest mixture, before any lowering
     lowered_db: int = 0  # what keeps every sound but an algorithm's results from clipping
     external: dict[str, dict[str, str]] = {}  # per condition: a mixture's key → its processed recording
@@ -83,7 +84,10 @@ class Materials(BaseModel):
         results = (key for condition in self.external.values() for key in condition.values())
         words = {take.recording for word in self.words for take in word.takes}
         words |= self.upload.keys if self.upload else set()
-        return {self.leading_sentence, self.masker, *words, *results}
+        return {self.leading_sentence, self.masker, *self.maskers.values(), *words, *results}
+
+    def masker_of(self, condition: str) -> str:
+        return self.maskers.get(condition, self.masker)
 
     def has_all_results(self, condition: str) -> bool:
         summary = self.result_summaries.get(condition)

@@ -8,7 +8,8 @@ from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.prediction.rho import FEWEST_PIPS
 from gesilab.analysis.psychometric import CENSORING_MARGIN_DB, LAPSE_RATE
 from gesilab.design import measures
-from gesilab.design.settings import Condition, StudySettings
+from gesilab.design.conditions import Condition
+from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.report import adaptive
 from gesilab.report.mixed import text as model_text

@@ -166,6 +166,7 @@ def _describe(materials: Materials, key: str) -> str:
     names = {
         each: f"a result of {name}" for name, keys in materials.external.items() for each in keys.values()
     }
+    names |= {key: f"the masker of {name}" for name, key in materials.maskers.items()}
     names |= {materials.masker: "the masker", materials.leading_sentence: "the leading sentence"}
     names |= {take.recording: take.file for word in materials.words for take in word.takes}
     return names.get(key, "an uploaded file")

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from gesilab.auditory.listener import Listener
 from gesilab.design import procedures, recipes
+from gesilab.design.maskers import MOST_NOISES
 from gesilab.design.recipes import Recipe
 from gesilab.design.study import Study
 from gesilab.sound import flac, huggins, mixing, pips
@@ -79,9 +80,8 @@ def mixed(recipe: recipes.Mixture, word: Samples, masker: Samples) -> Samples:
 
 
 def _processed(store: Store, recipe: recipes.Processed) -> Samples:
-    if recipe.upload:
-        return read_recording(store.recordings.path(recipe.upload))
-    sound = samples(store, recipe.source)
+    upload = recipe.upload
+    sound = read_recording(store.recordings.path(upload)) if upload else samples(store, recipe.source)
     if recipe.audiogram is None or recipe.compression_health is None:
         return sound
     ear = Listener(audiogram=recipe.audiogram, compression_health=recipe.compression_health)
@@ -101,6 +101,6 @@ def speech(store: Store, recording: str) -> Samples:
     return trimmed(read_recording(store.recordings.path(recording)))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=MOST_NOISES)  # each word is mixed with every noise of its study in turn
 def _masker(store: Store, recording: str) -> Samples:
     return read_recording(store.recordings.path(recording))

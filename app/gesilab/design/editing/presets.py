@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from gesilab.design.settings import PAPER_CONDITIONS, Condition, Design, StudySettings
+from gesilab.design.conditions import Condition
+from gesilab.design.settings import PAPER_CONDITIONS, Design, StudySettings
 
 
 class Preset(NamedTuple):

@@ -5,6 +5,7 @@ Fisher information of those trials then gives the covariance that the model woul
 """
 
 import math
+from operator import itemgetter
 
 import numpy as np
 from scipy import linalg, sparse
@@ -97,12 +98,15 @@ class Precision:
         words = self._settings.cell_count * self._words_per_cell
         listener, word = np.divmod(np.arange(size * words), words)
         cell = (word // self._words_per_cell + listener) % self._settings.cell_count  # the Latin square
-        condition, snr = np.divmod(cell, design.cells_per_condition)
+        names = [each.name for each in self._settings.conditions]
+        condition = np.take([names.index(name) for name, _ in self._settings.cells], cell)
         srt_db = crowd_db[listener, condition]
         offset_db = self._population.draw_offsets_db(random, words)[word]
-        snr_db = (
-            self._tracked_db(srt_db, word, random) if design.is_adaptive else np.take(design.snrs_db, snr)
-        )
+        if design.is_adaptive:
+            ends_db = np.array([itemgetter(0, -1)(self._settings.snrs_db(name)) for name in names])
+            snr_db = np.clip(self._tracked_db(srt_db, word, random), *ends_db[condition].T)
+        else:
+            snr_db = np.array([snr_db for _, snr_db in self._settings.cells], float)[cell]
         weights = self._population.information(snr_db, srt_db, offset_db)
 
         n_srts = size * count
@@ -127,4 +131,4 @@ class Precision:
         answered = word % self._words_per_cell * design.words_per_cell / self._words_per_cell
         per_answer = 2 / np.pi / (population.spread_db**2 + population.item_sd_db**2)
         error_db = random.normal(0, (_TRACK_START_ERROR_DB**-2 + answered * per_answer) ** -0.5)
-        return np.asarray(np.clip(srt_db + error_db, design.snrs_db[0], design.snrs_db[-1]))
+        return np.asarray(srt_db + error_db)

@@ -4,12 +4,13 @@ Each procedure is a module that has the functions of `Procedure`. The rest of ge
 """
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Protocol
 
 from gesilab.design.procedures import adaptive, latin_square, stimuli
 from gesilab.design.procedures.tracks import Crowd, Tracks
 from gesilab.design.procedures.trials import OpenTrial, Trial
-from gesilab.design.settings import Design, StudySettings
+from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 
 
@@ -17,8 +18,8 @@ class Procedure(Protocol):
     def blocks(self, settings: StudySettings, slot: int) -> Sequence[Sequence[Trial | OpenTrial]]:
         """The blocks of test words that a listener in this slot hears, in order."""
 
-    def practice_snr_db(self, design: Design) -> float:
-        """The SNR of the practice words, which is one of the design's."""
+    def practice_snr_db(self, settings: StudySettings, condition: str) -> float:
+        """The SNR of a condition's practice words, which is one of that condition's."""
 
     def begin(self, settings: StudySettings, slot: int, crowd: Crowd | None) -> Tracks | None:
         """The tracks that will give each open trial its SNR. None if no trial is open."""
@@ -32,12 +33,19 @@ def of(settings: StudySettings) -> Procedure:
 
 
 def practice(study: Study) -> list[Trial]:
-    """The practice trials. Everyone hears the same ones, at one SNR, in each condition in turn."""
-    conditions, snr_db = study.settings.conditions, of(study.settings).practice_snr_db(study.settings.design)
+    """The practice trials. Everyone hears the same ones, in each condition in turn, at one of its SNRs."""
+    settings = study.settings
     return [
-        Trial(word, conditions[number % len(conditions)].name, snr_db)
-        for number, word in enumerate(study.practice_words)
+        Trial(word, name, of(settings).practice_snr_db(settings, name))
+        for word, name in zip(study.practice_words, cycle(_with_noises_in_turn(settings)))
     ]
+
+
+def _with_noises_in_turn(settings: StudySettings) -> list[str]:
+    """The conditions' names in an order that lets a few practice words bring every noise."""
+    maskers = [settings.masker_of(each.name) for each in settings.conditions]
+    order = sorted(range(len(maskers)), key=lambda number: maskers[:number].count(maskers[number]))
+    return [settings.conditions[number].name for number in order]
 
 
 def trials_of_word(study: Study, word: int) -> list[Trial]:

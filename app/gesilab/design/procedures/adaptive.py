@@ -10,7 +10,7 @@ import math
 from gesilab.design.procedures.tracks import Crowd, Tracks, nearest_step_db
 from gesilab.design.procedures.trials import OpenTrial, williams_orders
 from gesilab.design.seeded import shuffled
-from gesilab.design.settings import Design, StudySettings
+from gesilab.design.settings import StudySettings
 
 _PRACTICE_ABOVE_START_DB = 10
 
@@ -32,12 +32,13 @@ def blocks(settings: StudySettings, slot: int) -> list[list[OpenTrial]]:
     ]
 
 
-def practice_snr_db(design: Design) -> float:
-    return nearest_step_db(design.snrs_db, design.middle_snr_db + _PRACTICE_ABOVE_START_DB)
+def practice_snr_db(settings: StudySettings, condition: str) -> float:
+    wanted_db = settings.middle_snr_db(condition) + _PRACTICE_ABOVE_START_DB
+    return nearest_step_db(settings.snrs_db(condition), wanted_db)
 
 
 def begin(settings: StudySettings, slot: int, crowd: Crowd | None) -> Tracks:
-    """`crowd` is what earlier listeners have shown. Without it, every track starts at the middle step."""
+    """`crowd` is what earlier listeners have shown. Without it, every track starts at its middle step."""
     names = [condition.name for condition in settings.conditions]
     planned = [(each.word, names.index(each.condition)) for block in blocks(settings, slot) for each in block]
-    return Tracks.begin(settings.design, planned, crowd or Crowd.unknown(settings))
+    return Tracks.begin(settings, planned, crowd or Crowd.unknown(settings))

@@ -17,7 +17,7 @@ import numpy as np
 
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.psychometric import Floats, proportion_correct
-from gesilab.design.settings import Design, StudySettings
+from gesilab.design.settings import StudySettings
 
 # An answer decides the SNR of the word after next, so that the next word is in the browser already. This
 # does what two interleaved tracks would do, while each word is placed by the answers to both.
@@ -54,8 +54,8 @@ class Crowd(NamedTuple):
 
     @classmethod
     def unknown(cls, settings: StudySettings) -> Self:
-        count, start_db = len(settings.conditions), settings.design.middle_snr_db
-        return cls([start_db] * count, [_UNKNOWN_SD_DB] * count, _UNKNOWN_SD_DB, [0] * settings.word_count)
+        starts_db = [settings.middle_snr_db(each.name) for each in settings.conditions]
+        return cls(starts_db, [_UNKNOWN_SD_DB] * len(starts_db), _UNKNOWN_SD_DB, [0] * settings.word_count)
 
     @classmethod
     def fitted(cls, settings: StudySettings, words: Sequence[str], model: ModelFit) -> Self:
@@ -99,16 +99,16 @@ class Tracks(NamedTuple):
     right: list[int]
 
     @classmethod
-    def begin(cls, design: Design, planned: Sequence[tuple[int, int]], crowd: Crowd) -> Self:
+    def begin(cls, settings: StudySettings, planned: Sequence[tuple[int, int]], crowd: Crowd) -> Self:
         """`planned` has the number of each word and of its condition, in the order that they are heard."""
         conditions = [condition for _, condition in planned]
         allowances_db = [crowd.allowances_db[word] for word, _ in planned]
         prior = crowd.srts_db, crowd.condition_sds_db, crowd.listener_sd_db
-        return cls(*prior, conditions, allowances_db, [], [])._placed(design)
+        return cls(*prior, conditions, allowances_db, [], [])._placed(settings)
 
-    def after(self, design: Design, right: bool) -> Self:
+    def after(self, settings: StudySettings, right: bool) -> Self:
         """The tracks once the next word has been answered."""
-        return self._replace(right=[*self.right, int(right)])._placed(design)
+        return self._replace(right=[*self.right, int(right)])._placed(settings)
 
     def estimate_db(self, condition: int) -> float:
         """The median of the posterior for the listener's SRT in this condition."""
@@ -128,10 +128,15 @@ class Tracks(NamedTuple):
     def from_json(cls, text: str) -> Self:
         return cls(*json.loads(text))
 
-    def _placed(self, design: Design) -> Self:
+    def _placed(self, settings: StudySettings) -> Self:
         due = range(len(self.snrs_db), min(len(self.right) + WORDS_AHEAD, len(self.conditions)))
-        wanted_db = (self.estimate_db(self.conditions[each]) + self.allowances_db[each] for each in due)
-        steps_db = [nearest_step_db(design.snrs_db, each) for each in wanted_db]
+        steps_db = [
+            nearest_step_db(
+                settings.snrs_db(settings.conditions[self.conditions[each]].name),
+                self.estimate_db(self.conditions[each]) + self.allowances_db[each],
+            )
+            for each in due
+        ]
         return self._replace(snrs_db=self.snrs_db + steps_db)
 
     def _likelihoods(self) -> Floats:

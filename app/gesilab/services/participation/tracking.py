@@ -24,7 +24,7 @@ def answered(run: Run, step: Step, value: str) -> dict[str, object]:
     if not (run.tracks and step.kind == "word" and step.trial):
         return {}
     right = run.study.answer_key.is_right(step.trial.word, value)
-    return {"tracks": run.tracks.after(run.study.settings.design, right).to_json()}
+    return {"tracks": run.tracks.after(run.study.settings, right).to_json()}
 
 
 def allowance_db(run: Run, step: Step) -> int | None:

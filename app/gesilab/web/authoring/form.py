@@ -9,11 +9,12 @@ from fastapi import Depends, Request
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
+from gesilab.design.conditions import Condition
 from gesilab.design.editing import flat, merging, study_file
 from gesilab.design.editing.fields import study_settings
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
-from gesilab.design.settings import BUNDLED, PAPER_CONDITIONS, Condition, StudySettings
+from gesilab.design.settings import BUNDLED, PAPER_CONDITIONS, StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Problems, Refusal
 from gesilab.services.authoring import layout

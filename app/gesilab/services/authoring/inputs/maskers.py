@@ -1,33 +1,52 @@
-"""A study's noise: the bundled babble, a masker file, or babble made from recordings."""
+"""A study's noises: the bundled babble, masker files, and noise that is made from recordings."""
 
+import io
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path, PurePosixPath
+
+import numpy as np
+import scipy
 
 from gesilab.bundled import bundled
 from gesilab.design.items import Word
+from gesilab.design.maskers import Masker
 from gesilab.design.settings import StudySettings
 from gesilab.design.words.choice import choosing_name
 from gesilab.errors import Refusal
 from gesilab.services.authoring.inputs.intake import Intake, key_of
 from gesilab.sound import flac, mixing
-from gesilab.sound.levels import RATE_HZ, Samples
-from gesilab.sound.recordings import read_checked
+from gesilab.sound.levels import RATE_HZ
+from gesilab.sound.recordings import read_checked, read_recording
 from gesilab.sound.speech import SPAN, trimmed
+from gesilab.sound.speech_shaped import speech_shaped_noise
 
 SHORTEST_S = 5.0
 BABBLE_SPEECH_S = (10.0, 1800.0)  # the least and the most speech that babble is made from
 
 
-def gather_masker(intake: Intake, settings: StudySettings, words: list[Word]) -> tuple[str, Samples]:
-    """The masker's key and samples."""
-    speech = settings.speech
-    if speech.babble_from:
-        name, key = speech.babble_from, intake.take_new(_babble(intake, settings, speech.babble_from, words))
-        return key, _checked(intake.files[key], name)
-    path = own_or_bundled(
-        intake, speech.masker, settings.language, "babble.flac", "`masker` or `babble_from`"
-    )
-    masker = _checked(path, speech.masker or path.name)
-    return intake.take(path), masker
+Kept = Mapping[Masker, Path]  # the files of maskers that are at hand, whatever their settings name
+
+
+def gather(
+    intake: Intake, settings: StudySettings, words: list[Word], kept: Kept
+) -> dict[Masker, str] | None:
+    """The key of each masker that is heard or named. None if any has a problem, which is noted."""
+    speech, keys = settings.speech, dict[Masker, str]()
+    wanted = dict.fromkeys([*settings.noises, *[speech.noise] * bool(speech.masker or speech.babble_from)])
+    for masker in wanted:
+        with intake.noting():
+            if path := kept.get(masker) or _file(intake, settings, masker, words):
+                _check(path, masker.path or masker.summary)
+                keys[masker] = intake.take(path)
+    heard = [each for each in settings.noises if each in keys]
+    for one, other in combinations(heard, 2):
+        if keys[one] == keys[other]:
+            intake.problems.append(
+                f"{one.summary} and {other.summary} are the same recording. Name it in one way, so that "
+                "its conditions are known to be in the same noise."
+            )
+    return keys if len(keys) == len(wanted) else None
 
 
 def own_or_bundled(intake: Intake, own: str | None, language: str, file: str, setting: str) -> Path:
@@ -40,13 +59,39 @@ def own_or_bundled(intake: Intake, own: str | None, language: str, file: str, se
     return path
 
 
-def _checked(path: Path, name: str) -> Samples:
+def _file(intake: Intake, settings: StudySettings, masker: Masker, words: list[Word]) -> Path | None:
+    """None if it is to be made from the words, and those have problems of their own."""
+    match masker.kind:
+        case "recording":
+            return intake.path(masker.path)
+        case "babble":
+            return own_or_bundled(intake, None, settings.language, "babble.flac", "`masker` or `babble_from`")
+        case "own-babble":
+            return intake.files[intake.take_new(_babble(intake, settings, masker.path, words))]
+        case "speech-shaped":
+            tested = words[: settings.word_count]
+            return (
+                intake.files[intake.take_new(_speech_shaped(intake, tested, settings.seed))]
+                if tested
+                else None
+            )
+
+
+def _check(path: Path, name: str) -> None:
     masker = read_checked(path, name)
     if (seconds := len(masker) / RATE_HZ) < SHORTEST_S:
         raise Refusal(f"{name} is too short for a masker: {seconds:.1f} s, and it needs {SHORTEST_S:g} s.")
     if (at_s := mixing.silent_stretch_s(masker)) is not None:
         raise Refusal(f"{name} has a silent stretch at {at_s:.1f} s, where a word would have no noise.")
-    return masker
+
+
+def _speech_shaped(intake: Intake, words: Sequence[Word], seed: int) -> bytes:
+    """A 16-bit WAV file, whose bytes, and so the names of its mixtures, depend on no encoder or processor."""
+    keys = sorted({take.recording for word in words for take in word.takes})
+    noise = speech_shaped_noise((trimmed(read_recording(intake.files[key])) for key in keys), seed)
+    file = io.BytesIO()
+    scipy.io.wavfile.write(file, RATE_HZ, np.rint(noise * 2**15).astype("<i2"))
+    return file.getvalue()
 
 
 def _babble(intake: Intake, settings: StudySettings, source: str, words: list[Word]) -> bytes:

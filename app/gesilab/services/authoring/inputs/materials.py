@@ -23,10 +23,16 @@ class Prepared(NamedTuple):
     files: dict[str, Path]  # the recordings to keep, by key
 
 
-def prepare(settings: StudySettings, folder: Path, scratch: Path, at_hand: AtHand | None = None) -> Prepared:
+def prepare(
+    settings: StudySettings,
+    folder: Path,
+    scratch: Path,
+    at_hand: AtHand | None = None,
+    kept_maskers: maskers.Kept | None = None,
+) -> Prepared:
     """Choose the words and try every mixture. Only `scratch` is written to. Raises all `Problems` at once."""
     intake, speech = Intake(folder, scratch), settings.speech
-    spoken, upload, sentence, masker = [], None, None, None
+    spoken, upload, sentence = [], None, None
     with intake.noting():
         source = word_source.find(intake, settings, at_hand or AtHand())
         spoken = words.gather_words(intake, settings, source)
@@ -37,15 +43,17 @@ def prepare(settings: StudySettings, folder: Path, scratch: Path, at_hand: AtHan
         )
         words.read_speech(path, speech.leading_sentence or path.name)
         sentence = intake.take(path)
-    with intake.noting():
-        masker = maskers.gather_masker(intake, settings, [each.word for each in spoken])[0]
-    if not (spoken and sentence and masker):
+    noises = maskers.gather(intake, settings, [each.word for each in spoken], kept_maskers or {})
+    if not (spoken and sentence and noises):
         raise Problems(intake.problems)
 
     materials = Materials(
         words=tuple(each.word for each in spoken),
         leading_sentence=sentence,
-        masker=masker,
+        masker=noises.get(speech.noise) or noises[settings.masker_of(settings.conditions[0].name)],
+        maskers={
+            each.name: noises[settings.masker_of(each.name)] for each in settings.conditions if each.masker
+        },
         loudest_db=SPEECH_DB,
         word_s=float(np.mean([each.length for each in spoken])) / RATE_HZ,
         remarks=tuple(intake.remarks),

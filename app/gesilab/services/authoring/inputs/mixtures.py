@@ -11,6 +11,7 @@ import numpy as np
 import soundfile
 
 from gesilab.design import procedures, recipes
+from gesilab.design.maskers import MOST_NOISES
 from gesilab.design.recipes import Mixture, Sentence
 from gesilab.design.study import Study
 from gesilab.report.csv_text import BOM, csv_chunks
@@ -30,7 +31,7 @@ class Mixer:
         """`path` finds a recording by its key."""
         self.path = path
         self.speech = lru_cache(maxsize=1)(lambda key: trimmed(read_recording(path(key))))
-        self.masker = lru_cache(maxsize=1)(lambda key: read_recording(path(key)))
+        self.masker = lru_cache(maxsize=MOST_NOISES)(lambda key: read_recording(path(key)))
 
     def sound(self, source: Source) -> Samples:
         speech: Samples = self.speech(source.recording)
@@ -46,9 +47,8 @@ class Mixer:
 
     def volume_peak_db(self, study: Study, level_db: float) -> float:
         """The peak of the sound that listeners would set their volume by, were it at this level."""
-        materials = study.materials
-        sentence, masker = self.speech(materials.leading_sentence), self.masker(materials.masker)
-        return mixing.volume_peak_db(sentence, masker, level_db)
+        volume = recipes.volume(study)
+        return mixing.volume_peak_db(self.speech(volume.recording), self.masker(volume.masker), level_db)
 
 
 def margins(source: Source) -> tuple[int, int]:
