@@ -30,6 +30,7 @@ def test_every_public_name_is_there():
         "fit_srt",
         "gesi",
         "score_answer",
+        "score_sentence",
         "tone_pips",
         "whis",
     ]
@@ -51,7 +52,8 @@ def test_the_paths_that_released_docs_show_are_kept(path):
 
 
 @pytest.mark.parametrize(
-    "module", ["analysis.group_srt", "analysis.psychometric", "scoring.words", "sound.pips"]
+    "module",
+    ["analysis.group_srt", "analysis.psychometric", "scoring.sentences", "scoring.words", "sound.pips"],
 )
 def test_the_examples_in_docstrings_hold(module):
     failed, attempted = doctest.testmod(import_module(f"gesilab.{module}"))

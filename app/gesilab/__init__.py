@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gesilab.auditory.listener import Listener as Listener
     from gesilab.auditory.result import GesiResult as GesiResult
     from gesilab.auditory.whis import whis as whis
+    from gesilab.scoring.sentences import score_sentence as score_sentence
     from gesilab.scoring.words import score_answer as score_answer
     from gesilab.sound.pips import tone_pips as tone_pips
     from gesilab.table_analysis.analyse import analyse as analyse
@@ -25,6 +26,7 @@ _HOMES = {
     "fit_srt": "analysis.psychometric",
     "gesi": "auditory.gesi",
     "score_answer": "scoring.words",
+    "score_sentence": "scoring.sentences",
     "tone_pips": "sound.pips",
     "whis": "auditory.whis",
 }

@@ -36,19 +36,19 @@ def without_region(language: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _fold_japanese(text: str) -> str:
-    return kana.spell_long_vowels(_without_punctuation(kana.to_hiragana(text)).casefold())
+    return kana.spell_long_vowels(without_punctuation(kana.to_hiragana(text)).casefold())
 
 
 @lru_cache(maxsize=8192)
 def _fold_alphabet(text: str, language: str) -> str:
     # Punctuation goes first: normalising would turn ´, a common apostrophe, into a space and an accent.
-    text = unicodedata.normalize("NFKC", _without_punctuation(text))
+    text = unicodedata.normalize("NFKC", without_punctuation(text))
     if without_region(language) in _WITH_DOTLESS_I:
         text = text.translate(_LOWER_I)
     lower = "ß".join(part.casefold() for part in re.split("[ßẞ]", text))  # `casefold` would write ß as ss
     return " ".join(lower.split())
 
 
-def _without_punctuation(text: str) -> str:
+def without_punctuation(text: str) -> str:
     """Keep spaces, letters, their marks and digits; symbols and invisible characters go too."""
     return "".join(char for char in text if char.isspace() or unicodedata.category(char)[0] in "LMN")

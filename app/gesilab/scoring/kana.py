@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 _LONG = "ー"
 _LONG_LOOKALIKES = "-‐‒–—―−─~〜"  # what people type for ー
@@ -18,8 +19,9 @@ _ROWS = {
     "お": "おこごそぞとどのほぼぽもよろぉょ",
 }
 _VOWEL = {kana: vowel for vowel, row in _ROWS.items() for kana in row}
-_LENGTHENED = {("お", "う"), ("え", "い")}
-_MORA = re.compile(".[ぁぃぅぇぉゃゅょゎ]*")
+_LENGTHENED_BY = {"お": "う", "え": "い"}
+_SMALL = "ぁぃぅぇぉゃゅょゎ"
+_MORA = re.compile(f".[{_SMALL}]*")
 
 LETTERS = frozenset([*_VOWEL, "ん", "っ", _LONG])
 """Every character that kana holds after `to_hiragana`."""
@@ -37,12 +39,21 @@ def spell_long_vowels(hiragana: str) -> str:
     spelled = []
     vowel = None
     for kana in hiragana:
-        if vowel and (kana == _LONG or (vowel, kana) in _LENGTHENED):
+        if vowel and kana in (_LONG, _LENGTHENED_BY.get(vowel)):
             spelled.append(vowel)
         else:
             spelled.append(kana)
             vowel = _VOWEL.get(kana)
     return "".join(spelled)
+
+
+def pattern(spelled: str) -> str:
+    """A regular expression for the whole morae that `spell_long_vowels` spells in this way."""
+    pieces = [re.escape(spelled[:1])]
+    for before, kana in pairwise(spelled):
+        is_long = _VOWEL.get(before) == kana
+        pieces.append(f"[{kana}{_LONG}{_LENGTHENED_BY.get(kana, '')}]" if is_long else re.escape(kana))
+    return f"{''.join(pieces)}(?![{_SMALL}])"
 
 
 def morae(hiragana: str) -> list[str]:

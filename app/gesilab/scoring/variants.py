@@ -28,7 +28,7 @@ _OPTIONAL_MARKS = {
     "he": "[\u05b0-\u05c7]",  # vowel points
     "ru": "\u0308",  # the dots of ё
 }
-_SPACES_NEVER_COUNT = frozenset({"ko", "th", "yue", "zh"})
+SPACES_NEVER_COUNT = frozenset({"ko", "th", "yue", "zh"})
 # This space is ignored: "hot dog" is "hotdog", but "a part" is not "apart".
 _SPACE_IN_A_COMPOUND = re.compile(r"(?<=\S{3}) (?=\S{3})|(?<=\d) (?=\d)")
 _HYPHEN = re.compile("[-‐‑–]")
@@ -50,8 +50,8 @@ def forms(text: str, language: str) -> frozenset[str]:
         return frozenset({fold(text, language)})  # kana is already written by its sound
     code = without_region(language)
     letters = str.maketrans(_SAME_IN_ANY_LANGUAGE | _SAME_LETTERS.get(code, {}))
-    both = (fold(each, language).translate(letters) for each in {text, _in_words(text, code)})
-    if code in _SPACES_NEVER_COUNT:
+    both = (fold(each, language).translate(letters) for each in {text, in_words(text, code)})
+    if code in SPACES_NEVER_COUNT:
         return frozenset(form.replace(" ", "") for form in both)
     return frozenset(_SPACE_IN_A_COMPOUND.sub("", form) for form in both)
 
@@ -69,7 +69,9 @@ def accepted_forms(spelling: str, language: str) -> frozenset[str]:
     return accepted - {""}
 
 
-def _in_words(text: str, language: str) -> str:
+def in_words(text: str, language: str) -> str:
+    """The text with its whole numbers under 10,000 spelled out. `language` has no region."""
+
     def spelled(number: re.Match[str]) -> str:
         rules = _number_rules(language)
         return rules.format_number(int(number[0])).text if rules else number[0]
