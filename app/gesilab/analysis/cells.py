@@ -22,10 +22,17 @@ _OF_THE_STUDY = ("conditions", "snrs_db")
 
 @dataclass(frozen=True, eq=False)
 class CellCounts:
-    """The answers in each cell, which is all that a sigmoid is fitted on and judged by."""
+    """The answers in each cell, which is all that a sigmoid is fitted on and judged by.
+
+    Attributes:
+        guess_rate: The share of the answers that guessing alone would get right.
+        dispersion: How many times more the number right varies than a binomial count (see `dependence`).
+    """
 
     n_correct: NDArray[Any]  # whole numbers, unless lucky guesses have been taken off
     n_trials: NDArray[np.intp]
+    guess_rate: Floats
+    dispersion: Floats
 
     def __len__(self) -> int:
         return len(self.n_trials)
@@ -34,6 +41,19 @@ class CellCounts:
     def observed_pct(self) -> Floats:
         """The percentage of words right in each cell."""
         return np.asarray(100 * self.n_correct / np.where(self.n_trials, self.n_trials, np.nan))
+
+    @property
+    def heard_pct(self) -> Floats:
+        """The same with lucky guesses taken off, which is what a sigmoid is fitted to."""
+        return (self.observed_pct - 100 * self.guess_rate) / (1 - self.guess_rate)
+
+    def with_guesses(self, heard_pct: Floats) -> Floats:
+        """The percentage right in each cell, if this percentage is heard and the rest is guessed."""
+        return 100 * self.guess_rate + (1 - self.guess_rate) * heard_pct
+
+    @property
+    def mean_guess_rate(self) -> float:
+        return float((self.guess_rate * self.n_trials).sum() / max(self.n_trials.sum(), 1))
 
     @property
     def pooled_pct(self) -> Floats:
@@ -55,6 +75,7 @@ class Cells(CellCounts):
     Attributes:
         srt_db: Listeners × conditions, with the bound in place of a censored SRT.
         censored: Listeners × conditions: −1 below the range, 1 above it, else 0.
+        curves: Listeners × conditions × the `curve_parameters` of that fit.
         too_few_pips: The cells that no metric predicts, as too few pips were heard to give a ρ.
         predicted_srt_db, predicted_srt_status: Listeners × conditions, as in `prediction.srt.PredictedSrts`.
         average_loss_db: Each listener's average hearing loss in the better ear, if they have an audiogram.
@@ -72,6 +93,7 @@ class Cells(CellCounts):
     rho: Floats
     srt_db: Floats
     censored: NDArray[np.int8]
+    curves: Floats
     too_few_pips: Mask
     predicted_srt_db: Floats
     predicted_srt_status: NDArray[np.int8]

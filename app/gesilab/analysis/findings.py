@@ -147,19 +147,21 @@ def mean_srts(cells: Cells) -> list[MeanSrt]:
 
 def condition_srts(cells: Cells) -> list[ConditionSrt]:
     """The same, with each condition's group SRT from pooled counts."""
-    groups = group_srts(cells.snrs_db, cells.n_correct, cells.n_trials)
+    groups = group_srts(
+        cells.snrs_db, cells.n_correct, cells.n_trials, cells.guess_rate, dispersion=cells.dispersion
+    )
     pairs = zip(mean_srts(cells), groups, strict=True)
     return [ConditionSrt(**vars(mean), group=group) for mean, group in pairs]
 
 
 def contrasts(cells: Cells) -> list[Contrast]:
     """The differences between the conditions' group SRTs: every pair, or each against the first if many."""
-    names = cells.conditions.tolist()
+    names, counts = cells.conditions.tolist(), (cells.snrs_db, cells.n_correct, cells.n_trials)
     return [
         Contrast(
             names[second],
             names[first],
-            srt_difference(cells.snrs_db, cells.n_correct, cells.n_trials, second, first),
+            srt_difference(*counts, second, first, cells.guess_rate, dispersion=cells.dispersion),
         )
         for first, second in combinations(range(len(names)), 2)
         if first == 0 or len(names) <= _MOST_CONDITIONS_IN_PAIRS

@@ -18,9 +18,10 @@ from gesilab.analysis.psychometric import (
     Floats,
     Model,
     SrtFit,
+    Totals,
     checked_counts,
     checked_guess_rates,
-    fit_srt,
+    fit_totals,
     tested_cells,
 )
 
@@ -80,6 +81,7 @@ def group_srts(
     guess_rate: ArrayLike = 0.0,
     *,
     seed: int = 0,
+    dispersion: ArrayLike = 1.0,
 ) -> list[GroupSrt]:
     """Fit each condition's SRT to the pooled counts of a group, with a 95% interval over listeners.
 
@@ -87,8 +89,10 @@ def group_srts(
         snr_db: The SNRs in dB.
         n_correct: How many words were right, shaped listeners × conditions × SNRs.
         n_trials: How many were presented, in the same shape or as one number for all. 0 marks a missing cell.
-        guess_rate: As for `fit_srt`: one number for all conditions, or one for each.
+        guess_rate: As for `fit_srt`: one number for all conditions, one for each, or one for each count.
         seed: The seed of the bootstrap.
+        dispersion: For sentences, how many times more a count varies than a binomial one: one number, or one
+            for each count. It sets the narrowest interval, which a group gets if its listeners agree.
 
     Returns:
         One result for each condition, in order.
@@ -101,13 +105,10 @@ def group_srts(
         >>> [round(each.fit.srt_db, 1) for each in group_srts([0, 3, 6], counts, 20)]
         [3.0, 5.0]
     """
-    snr, correct, trials = checked_counts(snr_db, n_correct, n_trials, axes=_AXES)
-    rates = checked_guess_rates(guess_rate, trials.shape[1:2])
+    snr, counts = _checked(snr_db, n_correct, n_trials, guess_rate, dispersion)
     return [
-        _pool(
-            snr, correct[took_part, condition], trials[took_part, condition], rates[condition], seed
-        ).summary()
-        for condition, took_part in enumerate(trials.sum(axis=2).T > 0)
+        _pool(snr, counts[:, took_part, condition], seed).summary()
+        for condition, took_part in enumerate(counts[1].sum(axis=2).T > 0)
     ]
 
 
@@ -120,11 +121,12 @@ def srt_difference(
     guess_rate: ArrayLike = 0.0,
     *,
     seed: int = 0,
+    dispersion: ArrayLike = 1.0,
 ) -> SrtDifference:
     """Estimate by how many dB one condition's group SRT lies above another's, paired by listener.
 
     Args:
-        snr_db, n_correct, n_trials, guess_rate, seed: As for `group_srts`.
+        snr_db, n_correct, n_trials, guess_rate, seed, dispersion: As for `group_srts`.
         condition: The index of a condition on the second axis of the counts.
         reference: The index of the condition whose SRT is subtracted.
 
@@ -139,16 +141,13 @@ def srt_difference(
         >>> round(srt_difference([0, 3, 6], counts, 20, condition=1, reference=0).difference_db, 1)
         2.0
     """
-    snr, correct, trials = checked_counts(snr_db, n_correct, n_trials, axes=_AXES)
-    rates = checked_guess_rates(guess_rate, trials.shape[1:2])
-    pair = [condition, reference]
+    snr, counts = _checked(snr_db, n_correct, n_trials, guess_rate, dispersion)
+    pair, trials = [condition, reference], counts[1]
     if condition == reference or not all(index in range(trials.shape[1]) for index in pair):
         raise ValueError(f"condition and reference must be different indices under {trials.shape[1]}: {pair}")
     paired = trials[:, pair].sum(axis=2).min(axis=1) > 0
     # The same seed and the same number of listeners draw the same resamples, which pairs them.
-    first, second = (
-        _pool(snr, correct[paired, index], trials[paired, index], rates[index], seed) for index in pair
-    )
+    first, second = (_pool(snr, counts[:, paired, index], seed) for index in pair)
     n_listeners = first.n_listeners
 
     if NOT_RISING in (first.fit.reason, second.fit.reason):
@@ -203,17 +202,33 @@ class _Pool:
         )
 
 
-def _pool(snr_db: Floats, correct: Floats, trials: Floats, guess_rate: float, seed: int) -> _Pool:
-    """Fit and resample one condition's counts, shaped listeners × SNRs."""
-    return _pool_once(snr_db.tobytes(), np.stack([correct, trials]).tobytes(), len(trials), guess_rate, seed)
+def _checked(
+    snr_db: ArrayLike, n_correct: ArrayLike, n_trials: ArrayLike, guess_rate: ArrayLike, dispersion: ArrayLike
+) -> tuple[Floats, Floats]:
+    """The SNRs, and a stack of three arrays: the independent words right and scored, and the guess rates."""
+    snr, correct, trials = checked_counts(snr_db, n_correct, n_trials, axes=_AXES)
+    if np.ndim(guess_rate) == len(_AXES):
+        rates = checked_guess_rates(guess_rate, trials.shape)
+    else:
+        rates = checked_guess_rates(guess_rate, trials.shape[1:2])[:, None]
+    divisor = np.asarray(dispersion, np.float64)
+    if divisor.shape not in ((), trials.shape) or not (np.isfinite(divisor) & (divisor >= 1)).all():
+        raise ValueError("dispersion must be 1 or more, as one number or as one for each count")
+    return snr, np.stack(np.broadcast_arrays(correct / divisor, trials / divisor, rates))
+
+
+def _pool(snr_db: Floats, counts: Floats, seed: int) -> _Pool:
+    """Fit and resample one condition's part of the stack from `_checked`, shaped 3 × listeners × SNRs."""
+    return _pool_once(snr_db.tobytes(), counts.tobytes(), counts.shape[1], seed)
 
 
 @lru_cache(maxsize=16)
-def _pool_once(snr_bytes: bytes, count_bytes: bytes, n_listeners: int, guess_rate: float, seed: int) -> _Pool:
+def _pool_once(snr_bytes: bytes, count_bytes: bytes, n_listeners: int, seed: int) -> _Pool:
     """A condition is needed for its own SRT, and again for each difference. Bytes can key a cache."""
     snr_db: Floats = np.frombuffer(snr_bytes)
-    correct, trials = np.frombuffer(count_bytes).reshape(2, n_listeners, len(snr_db))
-    fit = fit_srt(snr_db, correct.sum(axis=0), trials.sum(axis=0), guess_rate)
+    correct, trials, rates = np.frombuffer(count_bytes).reshape(3, n_listeners, len(snr_db))
+    totals = Totals.of(np.tile(snr_db, n_listeners), correct.ravel(), trials.ravel(), rates.ravel(), False)
+    fit = fit_totals(totals)
     if fit.srt_db is None or n_listeners < FEWEST_LISTENERS:
         return _Pool(fit, n_listeners)
 
@@ -225,7 +240,7 @@ def _pool_once(snr_bytes: bytes, count_bytes: bytes, n_listeners: int, guess_rat
         for _ in range(N_RESAMPLES)
     ]
     all_correct, all_trials = np.split(np.column_stack([counts.sum(axis=0), *resampled]), 2)
-    model = Model.for_snrs(snr_db, guess_rate)
+    model = Model.for_snrs(snr_db, totals.guess_rate)
     peaks_db = model.peak_srt_db(all_correct, all_trials, start=fit)
     return _Pool(fit, n_listeners, peaks_db[1:] - peaks_db[0], model.bounds_db)
 

@@ -140,12 +140,15 @@ def _cells(trials: Trials, finishers: Sequence[Finisher], too_few_pips: Mask) ->
         rho=np.array([each.summary.rho for each in finishers], np.float64),
         srt_db=np.array([[fit.value_db for fit in row] for row in fits], np.float64),
         censored=np.array([[_CENSORED.get(fit.reason or "", 0) for fit in row] for row in fits], np.int8),
+        curves=np.array([[fit.curve_parameters for fit in row] for row in fits]),
         too_few_pips=too_few_pips,
         predicted_srt_db=np.full(n_trials.shape[:2], np.nan),
         predicted_srt_status=np.full(n_trials.shape[:2], Status.no_prediction, np.int8),
         average_loss_db=np.array([each.average_loss_db for each in finishers], np.float64),
         n_correct=n_correct,
         n_trials=n_trials,
+        guess_rate=trials.guess_rates(),
+        dispersion=trials.dispersions(),
     )
 
 
@@ -196,7 +199,7 @@ def _predictions(
         placeholders = PLACEHOLDERS[plan.gesi_version] if metric == "gesi" else None
         used[name] = own[name] = fit_and_predict(cells, values, subset, placeholders)
         if plan.sigmoid_from:
-            used[name] = predict(_borrowed(plan, lender, name, metric, placeholders), values)
+            used[name] = predict(_borrowed(plan, lender, name, metric, placeholders), cells, values)
     for name, like in ((ALL_CONDITIONS, "gesi"), (ALL_CONDITIONS_ONE_RHO, ONE_RHO)):
         used[name] = fit_and_predict(cells, features[like], cells.included[:, None, None])
     return own, used
@@ -244,7 +247,8 @@ def _view(
     )
     if not predictions:
         return view
-    predicted = CellCounts(*(each * ~cells.too_few_pips for each in (cells.n_correct, cells.n_trials)))
+    n_correct, n_trials = (each * ~cells.too_few_pips for each in (cells.n_correct, cells.n_trials))
+    predicted = CellCounts(n_correct, n_trials, cells.guess_rate, cells.dispersion)
     calibrated = {
         metric: predicted_pct
         for metric, predicted_pct in cells.predicted_pct.items()

@@ -2,16 +2,17 @@
 
 The psychometric function is a cumulative Gaussian that rises from the guess rate, with 2% lapses. Its SRT and
 spread have a binomial likelihood and weak priors, and their posterior is integrated on a grid that closes in
-on it. docs/srt.md gives the method and its measured accuracy.
+on it. The words of a sentence count for less than separate ones (see `dependence`). docs/srt.md gives the method and its measured accuracy.
 """
 
 from dataclasses import dataclass, replace
-from typing import Final, Literal, Self
+from typing import Final, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri
 
+from gesilab.analysis.dependence import correlation_in, dispersion, look_like_sentences
 from gesilab.analysis.trend import fails_to_rise
 
 Floats = NDArray[np.float64]
@@ -33,6 +34,7 @@ _NEGLIGIBLE_NATS = 10.0  # this far under its peak, a log density is left out of
 _SRT_CELLS = 32
 _MOST_SCORING_STEPS = 60
 _SCORING_TOLERANCE = 1e-4
+_ROUNDING = 1e-12
 _TINY = 1e-300  # keeps the logarithm of a proportion finite
 
 
@@ -60,38 +62,78 @@ class SrtFit:
     guess_rate: float = 0.0
 
     @property
+    def curve_parameters(self) -> tuple[float, float, float]:
+        """The SRT, spread and guess rate of `curve`, as `proportion_correct` takes them."""
+        return *(self._curve_srt_and_spread_db or (np.nan, np.nan)), self.guess_rate
+
+    @property
     def value_db(self) -> float | None:
         """The SRT, or its bound if censored. None if there is neither."""
         return self.bound_db if self.srt_db is None else self.srt_db
 
     def curve(self, snr_db: ArrayLike) -> Floats:
         """The fitted proportion correct at each SNR, censored or not. NaN if there is no `value_db`."""
-        srt_db, spread_db = self._curve_srt_and_spread_db or (np.nan, np.nan)
-        return proportion_correct(snr_db, srt_db, spread_db, self.guess_rate)
+        return proportion_correct(snr_db, *self.curve_parameters)
 
 
 def proportion_correct(
-    snr_db: ArrayLike, srt_db: float | Floats, spread_db: float | Floats, guess_rate: float = 0.0
+    snr_db: ArrayLike, srt_db: float | Floats, spread_db: float | Floats, guess_rate: float | Floats = 0.0
 ) -> Floats:
-    """The psychometric function, from the guess rate to 0.98. The first three arguments broadcast."""
+    """The psychometric function, from the guess rate to 0.98. The arguments broadcast."""
     z = (np.asarray(snr_db, dtype=np.float64) - srt_db) / spread_db
     return guess_rate + (_CEILING - guess_rate) * ndtr(z + _z_at_srt(guess_rate))
 
 
-def _z_at_srt(guess_rate: float) -> float:
+def _z_at_srt(guess_rate: float | Floats) -> Floats:
     """Lapses put the SRT this many σ above the Gaussian's mean."""
-    return float(ndtri((1 - guess_rate) / 2 / (_CEILING - guess_rate)))
+    return np.asarray(ndtri((1 - guess_rate) / 2 / (_CEILING - guess_rate)))
 
 
-def fit_srt(snr_db: ArrayLike, n_correct: ArrayLike, n_trials: ArrayLike, guess_rate: float = 0.0) -> SrtFit:
-    """Fit the psychometric function to the words right at each SNR.
+class Totals(NamedTuple):
+    """At each distinct SNR that has trials: what the answers are worth in independent words."""
+
+    snr_db: Floats
+    correct: Floats
+    trials: Floats
+    guess_rate: Floats
+
+    @classmethod
+    def of(
+        cls, snr_db: Floats, correct: Floats, trials: Floats, guess_rate: Floats, sentences: bool | None
+    ) -> Self:
+        """From rows in any order, each with its own guess rate. `sentences` is as for `fit_srt`."""
+        if look_like_sentences(snr_db, correct, trials) if sentences is None else sentences:
+            worth = 1 / dispersion(trials, correlation_in(snr_db, correct, trials))
+            correct, trials = correct * worth, trials * worth
+        tested_db, (right, lucky), (scored, _) = tested_cells(
+            snr_db, np.stack([correct, guess_rate * trials]), np.stack([trials, trials])
+        )
+        return cls(tested_db, right, scored, lucky / scored)
+
+    @property
+    def mean_guess_rate(self) -> float:
+        return round(float(np.average(self.guess_rate, weights=self.trials)), 12) if self.trials.size else 0.0
+
+
+def fit_srt(
+    snr_db: ArrayLike,
+    n_correct: ArrayLike,
+    n_trials: ArrayLike,
+    guess_rate: float = 0.0,
+    *,
+    sentences: bool | None = None,
+) -> SrtFit:
+    """Fit the psychometric function to the words right at each SNR, or in each sentence.
 
     Args:
-        snr_db: The SNRs in dB, in any order. Repeated values are pooled.
+        snr_db: The SNRs in dB, in any order. They may be repeated.
         n_correct: How many words were right at each.
         n_trials: How many were presented at each, or one number for all. 0 marks a missing cell.
         guess_rate: The chance that a guess is right: 0 for typed words, and 1/n for a choice among n. The
             SRT is where the curve is midway between this and 1.
+        sentences: Whether each row is one sentence, whose words tend to be right or wrong together. That
+            widens the interval. By default rows are taken as sentences if three or more repeat an SNR,
+            unless they are blocks of ten or more words that differ no more than by chance.
 
     Returns:
         The SRT and its central 95% interval. It is censored if it more likely than not lies over 3 dB
@@ -107,45 +149,48 @@ def fit_srt(snr_db: ArrayLike, n_correct: ArrayLike, n_trials: ArrayLike, guess_
         >>> print(f"{fit.srt_db:.1f} dB, from {fit.ci_db[0]:.1f} to {fit.ci_db[1]:.1f}")
         2.3 dB, from 0.9 to 3.6
     """
-    snr, correct, trials = tested_cells(*checked_counts(snr_db, n_correct, n_trials, axes=("SNRs",)))
-    guess_rate = float(checked_guess_rates(guess_rate, ()))
-    if snr.size < 2:
-        return SrtFit(reason="too few trials", guess_rate=guess_rate)
+    snr, correct, trials = checked_counts(snr_db, n_correct, n_trials, axes=("SNRs",))
+    rate = checked_guess_rates(guess_rate, ())
+    return replace(fit_totals(Totals.of(snr, correct, trials, rate, sentences)), guess_rate=float(rate))
 
-    model = Model.for_snrs(snr, guess_rate)
-    fit, log_evidence = _estimate(model, correct, trials)
-    if fails_to_rise(snr, correct, trials, guess_rate, log_evidence):
+
+def fit_totals(totals: Totals) -> SrtFit:
+    """The fit of `fit_srt`, for SNRs that did not depend on the answers."""
+    snr_db, correct, trials, guess_rates = totals
+    guess_rate = totals.mean_guess_rate
+    if snr_db.size < 2:
+        return SrtFit(reason="too few trials", guess_rate=guess_rate)
+    fit, log_evidence = _estimate(Model.for_snrs(snr_db, guess_rates), correct, trials, guess_rate)
+    if fails_to_rise(snr_db, correct, trials, guess_rates, log_evidence):
         return SrtFit(reason=NOT_RISING, guess_rate=guess_rate)
     return fit
 
 
-def fit_track(
-    snr_db: ArrayLike, n_correct: ArrayLike, n_trials: ArrayLike, guess_rate: float = 0.0
-) -> SrtFit:
-    """As `fit_srt`, for an adaptive track.
+def fit_track(totals: Totals) -> SrtFit:
+    """As `fit_totals`, for an adaptive track.
 
     A track may hardly leave one SNR, which says nothing of the spread. So the priors do not follow the range
     of its SNRs, one SNR is enough, and its scores need not rise.
     """
-    snr, correct, trials = tested_cells(*checked_counts(snr_db, n_correct, n_trials, axes=("SNRs",)))
+    snr, correct, trials, guess_rates = totals
     if not snr.size:
-        return SrtFit(reason="too few trials", guess_rate=guess_rate)
+        return SrtFit(reason="too few trials")
     widened_db = np.array([snr[0] - _TRACK_REACH_DB, *snr, snr[-1] + _TRACK_REACH_DB])
     model = replace(
-        Model.for_snrs(widened_db, guess_rate),
+        Model.for_snrs(widened_db, np.pad(guess_rates, 1)),
         bounds_db=(float(snr[0]) - CENSORING_MARGIN_DB, float(snr[-1]) + CENSORING_MARGIN_DB),
         log_spread_mean=np.log(_TYPICAL_SPREAD_DB),
         log_spread_sd=_TRACK_LOG_SPREAD_SD,
     )
-    return _estimate(model, np.pad(correct, 1), np.pad(trials, 1))[0]
+    return _estimate(model, np.pad(correct, 1), np.pad(trials, 1), totals.mean_guess_rate)[0]
 
 
-def _estimate(model: "Model", correct: Floats, trials: Floats) -> tuple[SrtFit, float]:
+def _estimate(model: "Model", correct: Floats, trials: Floats, guess_rate: float) -> tuple[SrtFit, float]:
     """The SRT or its bound, and the log of the marginal likelihood."""
     srt, median, interval, spread, log_evidence = _summarise_posterior(model, correct, trials)
-    guess_rate = model.guess_rate
     lowest, highest = model.bounds_db
-    all_right, all_at_chance = np.array_equal(correct, trials), (correct <= guess_rate * trials).all()
+    all_right = (correct >= (1 - _ROUNDING) * trials).all()
+    all_at_chance = (correct <= (1 + _ROUNDING) * model.guess_rate * trials).all()
     censored = SrtFit(_curve_srt_and_spread_db=(median, spread), guess_rate=guess_rate)
     if all_right or min(srt, median) < lowest:
         return replace(censored, bound_db=lowest, reason="below range"), log_evidence
@@ -220,10 +265,10 @@ class Model:
     srt_sd_db: float
     log_spread_mean: float
     log_spread_sd: float
-    guess_rate: float
+    guess_rate: Floats  # at each SNR
 
     @classmethod
-    def for_snrs(cls, snr_db: Floats, guess_rate: float = 0.0) -> Self:
+    def for_snrs(cls, snr_db: Floats, guess_rate: float | Floats = 0.0) -> Self:
         """The model for two or more distinct, ascending SNRs."""
         first, last = float(snr_db[0]), float(snr_db[-1])
         lowest, highest = first - CENSORING_MARGIN_DB, last + CENSORING_MARGIN_DB
@@ -236,13 +281,13 @@ class Model:
             srt_sd_db=(highest - lowest) / 3,
             log_spread_mean=(by_speech + by_design) / 2,
             log_spread_sd=np.hypot(_LOG_SPREAD_SD, (by_speech - by_design) / 2),
-            guess_rate=guess_rate,
+            guess_rate=np.broadcast_to(guess_rate, snr_db.shape),
         )
 
     def log_posterior(self, srt_db: Floats, log_spread: Floats, correct: Floats, trials: Floats) -> Floats:
         """The log density, up to a constant. Counts have the SNR first, and broadcast after that."""
-        snr_db = self.snr_db.reshape(-1, *[1] * srt_db.ndim)
-        right = proportion_correct(snr_db, srt_db, np.exp(log_spread), self.guess_rate) + _TINY
+        snr_db, guess_rate = (each.reshape(-1, *[1] * srt_db.ndim) for each in (self.snr_db, self.guess_rate))
+        right = proportion_correct(snr_db, srt_db, np.exp(log_spread), guess_rate) + _TINY
         log_likelihood: Floats = (correct * np.log(right) + (trials - correct) * np.log(1 - right)).sum(
             axis=0
         )
@@ -274,10 +319,10 @@ class Model:
 
     def _scoring_step(self, point: Floats, correct: Floats, trials: Floats) -> Floats:
         """Fisher's step in (SRT, log spread) from each column of `point`, at most 1 in log spread."""
-        spread_db = np.exp(point[1])
+        spread_db, guess_rate = np.exp(point[1]), self.guess_rate[:, None]
         z = (self.snr_db[:, None] - point[0]) / spread_db
-        right = proportion_correct(self.snr_db[:, None], point[0], spread_db, self.guess_rate) + _TINY
-        height, z_at_srt = _CEILING - self.guess_rate, _z_at_srt(self.guess_rate)
+        right = proportion_correct(self.snr_db[:, None], point[0], spread_db, guess_rate) + _TINY
+        height, z_at_srt = _CEILING - guess_rate, _z_at_srt(guess_rate)
         rise = height * np.exp(-((z + z_at_srt) ** 2) / 2) / np.sqrt(2 * np.pi)
         gradient = -rise * np.stack(np.broadcast_arrays(1 / spread_db, z))
         weighted = gradient / (right * (1 - right))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from gesilab.analysis.dependence import correlation_from, dispersion
 from gesilab.analysis.mixed.fit import Names
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.prediction.evaluation import correlation
@@ -96,6 +97,8 @@ def _shifts_db(
 ) -> Floats:
     """By how much each half's SRT lies above the average listener's: its posterior's peak."""
     guess_rate, n_scored = rows["guess_rate"].astype(np.float64), rows["n_scored"]
+    shared = model.sds_db.get("trial", 0.0) ** 2
+    worth = 1 / dispersion(n_scored, correlation_from(shared, float(np.mean(spread_db**2)) - shared))
     height = 1 - guess_rate - lapse
     average_z = (rows["snr_db"] - threshold_db) / spread_db + ndtri((1 - guess_rate) / 2 / height)
     between_db = np.hypot(model.sds_db.get("listener", 0.0), model.sds_db.get("listener_by_condition", 0.0))
@@ -105,7 +108,7 @@ def _shifts_db(
         z = average_z - shifts_db[half] / spread_db
         right = np.clip(guess_rate + height * ndtr(z), 1e-12, 1 - 1e-12)
         slope = height * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) / spread_db
-        weight = slope / (right * (1 - right))
+        weight = worth * slope / (right * (1 - right))
         score = np.bincount(half, weight * (n_scored * right - rows["n_correct"])) - precision * shifts_db
         step_db = score / (np.bincount(half, weight * slope * n_scored) + precision)
         shifts_db += np.clip(step_db, -spread_db.min(), spread_db.min())

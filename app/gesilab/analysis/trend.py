@@ -17,7 +17,7 @@ def fails_to_rise(
     snr_db: NDArray[np.float64],
     correct: NDArray[np.float64],
     trials: NDArray[np.float64],
-    guess_rate: float,
+    guess_rates: NDArray[np.float64],
     log_evidence: float,
 ) -> bool:
     """Whether the counts at two or more SNRs are clearly flat or falling.
@@ -28,9 +28,11 @@ def fails_to_rise(
     n_right, n_wrong = correct.sum(), (trials - correct).sum()
     if not (n_right and n_wrong):
         return False
-    score = n_right / trials.sum()
+    score, guess_rate = n_right / trials.sum(), np.average(guess_rates, weights=trials)
     centred_db = snr_db - np.average(snr_db, weights=trials)
-    trend_z = correct @ centred_db / np.sqrt(score * (1 - score) * trials @ centred_db**2)  # Cochran–Armitage
+    luckier = (guess_rates - guess_rate) / (1 - guess_rate) * (1 - score) * trials  # than at the other SNRs
+    trend_se = np.sqrt(score * (1 - score) * trials @ centred_db**2)
+    trend_z = (correct - luckier) @ centred_db / trend_se  # Cochran–Armitage
     if abs(trend_z) >= _CLEAR_TREND_Z:
         return bool(trend_z < 0)
     if not _NEAR_AN_END < (score - guess_rate) / (1 - guess_rate) < 1 - _NEAR_AN_END:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from gesilab.analysis.dependence import correlation_in, dispersion
 from gesilab.analysis.prediction.rho import TERMS, Floats
 from gesilab.analysis.prediction.rho_fit import GesiCells
 
@@ -39,6 +40,23 @@ def count_right(rows: Rows, group: Numbers, n_groups: int) -> tuple[Numbers, Num
         for column in ("n_correct", "n_scored")
     )
     return right, scored
+
+
+def mean_by_answer(rows: Rows, values: Floats, group: Numbers, n_groups: int, default: float) -> Floats:
+    """In each group, the mean of the counted trials' values, weighted by the answers that each asks for."""
+    weights = rows["n_scored"] * rows["counted"]
+    total = np.bincount(group, weights, n_groups)
+    return np.where(total, np.bincount(group, weights * values, n_groups) / np.maximum(total, 1), default)
+
+
+def dispersions(rows: Rows, listener: Numbers) -> Floats:
+    """For each row, the dispersion of its count, with a correlation for each condition (see `dependence`)."""
+    found = np.ones(len(rows))
+    for condition in np.unique(rows["condition"][rows["n_scored"] > 1]):
+        chosen = (rows["condition"] == condition) & rows["counted"]
+        snr_db, correct, scored = (rows[name][chosen] for name in ("snr_db", "n_correct", "n_scored"))
+        found[chosen] = dispersion(scored, correlation_in(snr_db, correct, scored, listener[chosen]))
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +122,16 @@ class Trials:
         right, scored = count_right(self.rows, self._cell, self._n_cells)
         return right.reshape(self.shape), scored.reshape(self.shape)
 
+    def guess_rates(self) -> Floats:
+        """The share of each cell's answers that guessing alone would get right."""
+        rates = self.rows["guess_rate"].astype(np.float64)
+        return mean_by_answer(self.rows, rates, self._cell, self._n_cells, 0).reshape(self.shape)
+
+    def dispersions(self) -> Floats:
+        """How many times more each cell's count varies than a binomial one."""
+        by_trial = dispersions(self.rows, self.listener)
+        return mean_by_answer(self.rows, by_trial, self._cell, self._n_cells, 1).reshape(self.shape)
+
     def metric_means(self, metric: str) -> Floats:
         """The mean of another metric than GESI in each cell, with one more axis for its features."""
         sums = self._sums(
@@ -120,7 +148,7 @@ class Trials:
         pip_means, pips = np.unique(counted_pips, return_inverse=True)
         parts, part = np.unique(self._cell * len(pip_means) + pips, return_inverse=True)
         cell, pips = np.divmod(parts, len(pip_means))
-        n_counted = np.bincount(self._cell, self.rows["counted"])[cell, None]
+        n_counted = np.bincount(self._cell, self.rows["n_scored"] * self.rows["counted"])[cell, None]
         sums = self._sums(self.gesi_series, own_series, part, len(parts))
         series = sums / np.where(n_counted, n_counted, np.nan)
         return GesiCells(self.shape, cell, pip_means[pips].astype(np.float64), series)
@@ -136,13 +164,12 @@ class Trials:
         return np.ravel_multi_index((self.listener, self.rows["condition"], snr), self.shape)
 
     def _sums(self, by_stimulus: Floats, own: Floats | None, group: Numbers, n_groups: int) -> Floats:
-        """For each group of rows, the sum of the values of its counted trials' sounds, or of their `own`."""
+        """For each group of rows, the sum over its counted answers of their sounds' values, or their `own`."""
         counted, stimulus = self.rows["counted"], self.stimulus
         if own is not None and len(own):
             stimulus = stimulus.copy()
             stimulus[self.own.rows] = len(by_stimulus) + np.arange(len(own))
             by_stimulus = np.concatenate([by_stimulus, own])
         where = group[counted], stimulus[counted]
-        return np.asarray(
-            csr_array((np.ones(counted.sum()), where), (n_groups, len(by_stimulus))) @ by_stimulus
-        )
+        weights = self.rows["n_scored"][counted].astype(np.float64)
+        return np.asarray(csr_array((weights, where), (n_groups, len(by_stimulus))) @ by_stimulus)

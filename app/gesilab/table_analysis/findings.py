@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from gesilab.analysis.alone import fit_alone
 from gesilab.analysis.mixed.fit import fit_model
 from gesilab.analysis.mixed.result import ModelFit
-from gesilab.analysis.psychometric import Floats, SrtFit, fit_srt, fit_track
+from gesilab.analysis.psychometric import Floats, SrtFit
 from gesilab.analysis.reliability import SplitHalf, split_half
 from gesilab.analysis.trials import Rows
 from gesilab.batch import processes
@@ -64,7 +65,7 @@ def _fit(table: TrialTable, options: Options, jobs: int | None) -> tuple[ModelFi
     tasks: list[Callable[[], Any]] = [
         partial(fit_model, *trials, lapse=options.lapse, one_spread=options.one_spread),
         *(
-            partial(_fit_alone, table.has("allowance_db"), groups[n : n + _SRTS_PER_TASK])
+            partial(_fit_alone, table.has("allowance_db"), table.has("item"), groups[n : n + _SRTS_PER_TASK])
             for n in range(0, len(groups), _SRTS_PER_TASK)
         ),
     ]
@@ -83,10 +84,6 @@ def _groups(table: TrialTable) -> list[tuple[Place, Rows]]:
     return [(divmod(int(group[chosen[0]]), n_conditions), table.rows[chosen]) for chosen in parts]
 
 
-def _fit_alone(tracks: bool, groups: list[tuple[Place, Rows]]) -> list[tuple[Place, SrtFit]]:
-    def fit(rows: Rows) -> SrtFit:
-        guess_rate = float(np.average(rows["guess_rate"].astype(np.float64), weights=rows["n_scored"]))
-        snr_db = rows["snr_db"] - rows["allowance_db"]
-        return (fit_track if tracks else fit_srt)(snr_db, rows["n_correct"], rows["n_scored"], guess_rate)
-
-    return [(place, fit(rows)) for place, rows in groups]
+def _fit_alone(tracks: bool, has_items: bool, groups: list[tuple[Place, Rows]]) -> list[tuple[Place, SrtFit]]:
+    """In a table without items, a row may be a sentence or the total of the words at one SNR."""
+    return [(place, fit_alone(rows, tracks, has_items or None)) for place, rows in groups]

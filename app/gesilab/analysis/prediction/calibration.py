@@ -1,6 +1,7 @@
 """Calibration chooses the sigmoid that turns a metric's index into predicted word correct.
 
-The sigmoid is fitted on this study, or borrowed from another, or a placeholder if neither is possible.
+The sigmoid is fitted on this study, or borrowed from another, or a placeholder if neither is possible. It
+gives the share of answers that are heard. The rest are guessed, so a prediction rises from the guess rate.
 """
 
 from dataclasses import dataclass
@@ -40,11 +41,11 @@ class Calibration:
 
     @property
     def midpoint(self) -> float | None:
-        """The index at which a sigmoid of one feature predicts 50% correct."""
+        """The index at which a sigmoid of one feature is midway between guessing and all correct."""
         return -self.weights[1] / self.weights[0] if self.weights else None
 
     def predict(self, features: Floats) -> Floats:
-        """Word correct in percent for each set of features, or NaN if there is no sigmoid."""
+        """The percentage heard for each set of features, or NaN if there is no sigmoid."""
         if self.weights is None:
             return np.full(features.shape[:-1], np.nan)
         return sigmoid.percent(self.weights, features)
@@ -70,29 +71,34 @@ def fit_and_predict(
     """Fit on those cells of `subset` that have both answers and features, and predict every cell."""
     fitted = subset & (cells.n_trials > 0) & np.isfinite(features).all(axis=-1)
     n_listeners, n_trials = int(fitted.any(axis=(1, 2)).sum()), int(cells.n_trials[fitted].sum())
-    points, observed_pct = features[fitted], cells.observed_pct[fitted]
+    points, heard_pct = features[fitted], cells.heard_pct[fitted]
 
     def uncalibrated(reason: str) -> Prediction:
-        return predict(Calibration("uncalibrated", placeholders, reason, n_listeners, n_trials), features)
+        return predict(
+            Calibration("uncalibrated", placeholders, reason, n_listeners, n_trials), cells, features
+        )
 
     if n_listeners < FEWEST_LISTENERS or n_trials < FEWEST_TRIALS:
         return uncalibrated(
             f"fitting the sigmoid takes {FEWEST_LISTENERS} listeners and {FEWEST_TRIALS} trials, "
             f"and its subset has {n_listeners} and {n_trials}"
         )
-    weights = sigmoid.fit(points, observed_pct)
-    if not (np.ptp(observed_pct) and np.ptp(points, axis=0).all() and (weights[:-1] < 0).any()):
+    weights = sigmoid.fit(points, heard_pct)
+    if not (np.ptp(heard_pct) and np.ptp(points, axis=0).all() and (weights[:-1] < 0).any()):
         return uncalibrated("word correct does not rise with the index in the subset")
     lowest, highest = (tuple(end.tolist()) for end in (points.min(axis=0), points.max(axis=0)))
     calibration = Calibration("fitted", tuple(weights.tolist()), "", n_listeners, n_trials, lowest, highest)
-    without = sigmoid.fits_without_each(weights, points, observed_pct, np.nonzero(fitted)[0], len(cells))
-    left_out_pct = sigmoid.percent(without[:, None, None], features)
-    return Prediction(calibration, calibration.predict(features), fitted, left_out_pct)
+    without = sigmoid.fits_without_each(weights, points, heard_pct, np.nonzero(fitted)[0], len(cells))
+    left_out_pct = cells.with_guesses(sigmoid.percent(without[:, None, None], features))
+    return Prediction(calibration, cells.with_guesses(calibration.predict(features)), fitted, left_out_pct)
 
 
-def predict(calibration: Calibration, features: Floats) -> Prediction:
+def predict(calibration: Calibration, cells: CellCounts, features: Floats) -> Prediction:
     """Predict every cell with a sigmoid that was not fitted on these cells."""
     shape = features.shape[:-1]
     return Prediction(
-        calibration, calibration.predict(features), np.zeros(shape, bool), np.full(shape, np.nan)
+        calibration,
+        cells.with_guesses(calibration.predict(features)),
+        np.zeros(shape, bool),
+        np.full(shape, np.nan),
     )

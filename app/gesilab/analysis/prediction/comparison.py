@@ -12,7 +12,7 @@ from gesilab.analysis.prediction import evaluation
 from gesilab.analysis.prediction.calibration import Calibration, Prediction, fit_and_predict
 from gesilab.analysis.prediction.evaluation import Errors, TTest
 from gesilab.analysis.prediction.rho import Floats
-from gesilab.analysis.trials import Numbers, Rows
+from gesilab.analysis.trials import Numbers, Rows, dispersions, mean_by_answer
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,9 @@ def compare_metrics(
 
     n_scored, guess_rate = rows["n_scored"].astype(np.float64), rows["guess_rate"].astype(np.float64)
     n_heard = (rows["n_correct"] - guess_rate * n_scored) / (1 - guess_rate)
-    counts = CellCounts(*(laid_out(np.bincount(cell, each)) for each in (n_heard, n_scored)))
+    heard, scored = (laid_out(np.bincount(cell, each)) for each in (n_heard, n_scored))
+    dispersion = laid_out(mean_by_answer(rows, dispersions(rows, listener), cell, len(first), 1))
+    counts = CellCounts(heard, scored, np.zeros_like(heard), np.maximum(dispersion, 1))
     subset = np.isin(np.arange(counts.n_trials.shape[1]), fit_conditions)[:, None]
     means = {metric: _means(values, cell, n_scored) for metric, values in features.items()}
     predictions = {metric: fit_and_predict(counts, laid_out(each), subset) for metric, each in means.items()}

@@ -55,10 +55,11 @@ def binomial_errors(cells: CellCounts) -> list[float | None]:
     """The error that even a perfect prediction would have, because a cell holds only a few words.
 
     The list has one value for each condition, and then one for all. Cells of one word are left out.
+    The words of a sentence count for less than separate ones.
     """
-    observed_pct = cells.observed_pct
+    observed_pct, n_independent = cells.observed_pct, cells.n_trials / cells.dispersion
     noise = np.sqrt(
-        observed_pct * (100 - observed_pct) / np.where(cells.n_trials > 1, cells.n_trials - 1, np.nan)
+        observed_pct * (100 - observed_pct) / np.where(n_independent > 1, n_independent - 1, np.nan)
     )
     return [*(rms(each) for each in noise.swapaxes(0, 1)), rms(noise)]
 

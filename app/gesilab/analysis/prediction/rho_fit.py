@@ -62,7 +62,7 @@ def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLin
 
     Listeners with an audiogram are left out, as their ρ does not follow from their pips.
     """
-    observed_pct, settings_d = cells.observed_pct, gesi.d(settings_line)
+    observed_pct, heard_pct, settings_d = cells.observed_pct, cells.heard_pct, gesi.d(settings_line)
     by_pips = cells.included & ~cells.has_audiogram
     usable = by_pips[:, None, None] & np.isfinite(settings_d[..., 0] + observed_pct)
     listeners = usable.any(axis=(1, 2))
@@ -71,7 +71,7 @@ def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLin
         return None
 
     def predict(values: Floats) -> Floats:
-        return sigmoid.percent(values[2:], gesi.d(RhoLine(*values[:2])))
+        return cells.with_guesses(sigmoid.percent(values[2:], gesi.d(RhoLine(*values[:2]))))
 
     def fit(on: NDArray[np.bool_], start: Floats) -> Floats:
         def residuals(values: Floats) -> Floats:
@@ -79,12 +79,12 @@ def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLin
 
         return np.asarray(least_squares(residuals, start, bounds=_BOUNDS, x_scale="jac").x)
 
-    weights = sigmoid.fit(settings_d[usable], observed_pct[usable])
+    weights = sigmoid.fit(settings_d[usable], heard_pct[usable])
     best = fit(usable, np.array([settings_line.at_15_pips, settings_line.per_pip, *weights]))
     fold_of = (np.cumsum(listeners) % FOLDS)[:, None, None]
     errors = np.full((2, *usable.shape), np.nan)
     for fold in range(FOLDS):
         rest, held_out = usable & (fold_of != fold), usable & (fold_of == fold)
-        by_settings = sigmoid.percent(sigmoid.fit(settings_d[rest], observed_pct[rest]), settings_d)
+        by_settings = cells.with_guesses(sigmoid.percent(sigmoid.fit(settings_d[rest], heard_pct[rest]), settings_d))
         errors[:, held_out] = (np.stack([predict(fit(rest, best)), by_settings]) - observed_pct)[:, held_out]
     return FittedLine(float(best[0]), float(best[1]), rms(errors[0]), rms(errors[1]))

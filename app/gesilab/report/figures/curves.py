@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gesilab.analysis.cells import Cells
-from gesilab.analysis.psychometric import SrtFit, fit_srt
+from gesilab.analysis.psychometric import proportion_correct
 from gesilab.report.figures.drawing import (
     Drawing,
     Panel,
@@ -27,8 +27,8 @@ def of_groups(panels: Sequence[Panel]) -> Drawing:
     figure, all_axes = new_figure(len(panels), share_x=False)
     look, rows = looks(conditions_of(panels)), []
     for panel, axes in zip(panels, all_axes, strict=True):
-        fits = [each.group.fit for each in panel.view.srts]
-        rows += [(*panel.source, *row) for row in _plot(axes, panel.cells, fits, look, panel.label)]
+        curves = [each.group.fit.curve_parameters for each in panel.view.srts]
+        rows += [(*panel.source, *row) for row in _plot(axes, panel.cells, curves, look, panel.label)]
     same_x_range(all_axes)
     legend(figure, look)
     return Drawing(figure, _HEADER, rows)
@@ -40,31 +40,32 @@ def of_listener(panel: Panel, pseudonym: str) -> Drawing:
         raise KeyError(pseudonym)
     figure, (axes,) = new_figure()
     look = looks(cells.conditions.tolist())
-    fits = [
-        fit_srt(cells.snrs_db, *counts) for counts in zip(cells.n_correct[0], cells.n_trials[0], strict=True)
-    ]
     who = f"{'SIMULATED ' * panel.simulated}listener {pseudonym}{'' if cells.included[0] else ' (excluded)'}"
-    rows = _plot(axes, cells, fits, look, f"{panel.study}: {who}")
+    rows = _plot(axes, cells, cells.curves[0].tolist(), look, f"{panel.study}: {who}")
     legend(figure, look)
     return Drawing(figure, ("listener", *_HEADER), [(*panel.source, pseudonym, *row) for row in rows])
 
 
 def _plot(
-    axes: Axes, cells: Cells, fits: Sequence[SrtFit], look: dict[str, dict[str, Any]], title: str
+    axes: Axes,
+    cells: Cells,
+    curves: Sequence[tuple[float, float, float]],
+    look: dict[str, dict[str, Any]],
+    title: str,
 ) -> list[tuple[object, ...]]:
     word_correct_axes(axes, cells, title)
     fine_db = np.linspace(cells.snrs_db.min() - 1, cells.snrs_db.max() + 1, 120)
-    step_db = np.ptp(fine_db) / 25 / max(len(fits), 4)
+    step_db = np.ptp(fine_db) / 25 / max(len(curves), 4)
     rows: list[tuple[object, ...]] = []
-    for index, (condition, fit) in enumerate(zip(cells.conditions.tolist(), fits, strict=True)):
+    for index, (condition, curve) in enumerate(zip(cells.conditions.tolist(), curves, strict=True)):
         observed_pct = cells.pooled_pct[index]
         # A single listener's points often coincide, so each condition's are shifted sideways.
-        aside_db = (index - (len(fits) - 1) / 2) * step_db * (len(cells) == 1)
-        plot(axes, fine_db, 100 * fit.curve(fine_db), look[condition], marker="")
+        aside_db = (index - (len(curves) - 1) / 2) * step_db * (len(cells) == 1)
+        plot(axes, fine_db, 100 * proportion_correct(fine_db, *curve), look[condition], marker="")
         plot(
             axes, cells.snrs_db + aside_db, observed_pct, look[condition], linestyle="", mec="white", mew=0.5
         )
         counts = cells.n_trials[:, index].sum(axis=0), cells.n_correct[:, index].sum(axis=0)
-        columns = cells.snrs_db, *counts, observed_pct, 100 * fit.curve(cells.snrs_db)
+        columns = cells.snrs_db, *counts, observed_pct, 100 * proportion_correct(cells.snrs_db, *curve)
         rows += [(condition, *row) for row in zip(*(each.tolist() for each in columns), strict=True)]
     return rows
