@@ -35,9 +35,11 @@ def crowd(count, words=20, seed=0):
     right = random.binomial(words, sigmoid.percent(WEIGHTS, gesi.d(LINE)) / 100)
     who = np.arange(count).astype(str), np.full(count, "remote"), np.ones(count, bool), pips, LINE.at(pips)
     srts = random.normal(-0.3 * pips[:, None], 1, (count, 2)), np.zeros((count, 2), np.int8)
-    counts = right, np.full(shape, words)
+    counts = right, np.full(shape, words), np.zeros(shape), np.ones(shape)
     unpredicted = np.zeros(shape, bool), np.full((count, 2), np.nan), np.zeros((count, 2), np.int8)
-    return Cells(*counts, np.array(["loud", "quiet"]), SNRS_DB, *who, *srts, *unpredicted), gesi
+    return Cells(
+        *counts, np.array(["loud", "quiet"]), SNRS_DB, *who, *srts, np.zeros((count, 2, 3)), *unpredicted
+    ), gesi
 
 
 def fit_all(cells, features):

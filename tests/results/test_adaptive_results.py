@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gesilab.analysis.population import StatedPopulation
-from gesilab.analysis.psychometric import fit_track
+from gesilab.analysis.psychometric import Totals, fit_track
 from gesilab.analysis.quality.track_ends import track_ends
 from gesilab.analysis.trials import TRIAL
 from gesilab.errors import NotFound
@@ -67,10 +67,13 @@ def test_results_come_as_srts_and_what_would_be_biased_is_left_out_with_a_reason
 
 
 def test_a_track_that_never_left_one_snr_has_an_srt():
-    assert fit_track([2], [15], 30).srt_db == pytest.approx(2, abs=0.05)
-    harder = fit_track([2], [10], 30)  # a third right lies 0.44 spreads under the SRT
+    def track(*columns):
+        return fit_track(Totals(*np.array(columns, float), guess_rate=np.zeros(len(columns[0]))))
+
+    assert track([2], [15], [30]).srt_db == pytest.approx(2, abs=0.05)
+    harder = track([2], [10], [30])  # a third right lies 0.44 spreads under the SRT
     assert 2.9 < harder.srt_db < 4.2 and harder.ci_db[0] < 2.5 and harder.ci_db[1] > 5
-    assert fit_track([18, 20], [0, 1], [2, 28]).bound_db == 23
+    assert track([18, 20], [0, 1], [2, 28]).bound_db == 23
 
 
 def test_a_word_that_its_allowance_took_to_the_end_marks_no_track():

@@ -7,13 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from gesilab.analysis.alone import fit_alone
 from gesilab.analysis.prediction.rho import Floats, RhoLine
-from gesilab.analysis.psychometric import SrtFit, fit_srt, fit_track
+from gesilab.analysis.psychometric import SrtFit
 from gesilab.analysis.quality import flags
 from gesilab.analysis.quality.flags import Flag, FlagName
 from gesilab.analysis.quality.sittings import Response, analysed_level, read_sittings
 from gesilab.analysis.quality.track_ends import End, track_ends
-from gesilab.analysis.trials import TRIAL, Numbers, Rows, count_right
+from gesilab.analysis.trials import TRIAL, Numbers, Rows
 from gesilab.scoring.answer_key import AnswerKey
 
 
@@ -112,18 +113,16 @@ def scored_trials(responses: Sequence[Response], rules: Rules) -> Rows:
 
 def fit_listener(rows: Rows, conditions: Sequence[str], rho_line: RhoLine, adaptive: bool = False) -> Summary:
     """The part of a summary that follows from one listener's trials alone, which is all but the flags."""
-    # A hard word that was given a higher SNR counts as an average word at the SNR without that allowance.
-    snrs_db, snr = np.unique(rows["snr_db"] - rows["allowance_db"], return_inverse=True)
-    shape = len(conditions), len(snrs_db)
-    cell = np.ravel_multi_index((rows["condition"], snr), shape)
-    right, scored = (each.reshape(shape) for each in count_right(rows, cell, shape[0] * shape[1]))
+    right, scored = (rows[name][rows["counted"]].sum() for name in ("n_correct", "n_scored"))
     pip_means, n_words = np.unique(rows["pip_mean"].astype(np.float64), return_counts=True)
-    fit = fit_track if adaptive else fit_srt
     return Summary(
         pip_mean=_mean(pip_means, n_words),
         rho=_mean(rho_line.at(pip_means), n_words),
-        word_correct_pct=float(100 * right.sum() / scored.sum()) if scored.any() else None,
-        srts={name: fit(snrs_db, right[index], scored[index]) for index, name in enumerate(conditions)},
+        word_correct_pct=float(100 * right / scored) if scored else None,
+        srts={
+            name: fit_alone(rows[rows["condition"] == index], adaptive)
+            for index, name in enumerate(conditions)
+        },
     )
 
 
