@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import fdtrc
+from scipy.special import fdtrc, ndtr, ndtri
 
 Floats = NDArray[np.float64]
 Counts = NDArray[Any]
@@ -24,7 +24,7 @@ _FEWEST_WORDS_IN_A_BLOCK = 10
 _CLEAR_SCATTER_P = 0.001
 
 
-def dispersion(n_scored: Counts | float, correlation: float) -> Floats:
+def dispersion(n_scored: Counts | float, correlation: Floats | float) -> Floats:
     """How many times more a count of this many words varies than if they were independent."""
     return 1 + np.maximum(np.asarray(n_scored, np.float64) - 1, 0) * correlation
 
@@ -32,6 +32,20 @@ def dispersion(n_scored: Counts | float, correlation: float) -> Floats:
 def correlation_from(shared_variance: float, own_variance: float) -> float:
     """The correlation near the SRT, if the words' thresholds vary together and singly by these variances."""
     return float(2 / np.pi * np.arcsin(shared_variance / (shared_variance + own_variance)))
+
+
+def chance_in_one_trial(
+    chance: Floats | float, guess_rate: float, correlation: float, luck: Floats | float
+) -> Floats:
+    """The chance of each word in a trial whose words share this luck, which is a standard normal deviate.
+
+    Averaged over the luck, it is `chance`. Guesses stay independent.
+    """
+    shared = np.sin(correlation * np.pi / 2)
+    z = ndtri(np.clip((chance - guess_rate) / (1 - guess_rate), 0, 1))
+    return np.asarray(
+        guess_rate + (1 - guess_rate) * ndtr((z + np.sqrt(shared) * luck) / np.sqrt(1 - shared))
+    )
 
 
 def correlation_in(snr_db: Floats, correct: Counts, scored: Counts, curve: Counts | int = 0) -> float:

@@ -16,6 +16,7 @@ from gesilab.analysis.prediction.evaluation import Errors, TTest, correlation, p
 from gesilab.analysis.prediction.rho import Floats
 from gesilab.analysis.prediction.rho_fit import FittedLine
 from gesilab.analysis.prediction.srt import PredictedSrts, SrtErrors, SrtPair, srt_pairs
+from gesilab.analysis.task import Answering
 
 # Predictions by GESI besides the main one, which is "gesi".
 ONE_RHO, ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO = "gesi_one_rho", "gesi_all", "gesi_all_one_rho"
@@ -86,6 +87,7 @@ class Sigmoids:
 
     measures: dict[str, str]  # as in `Findings`
     calibrations: dict[str, Calibration]  # by prediction
+    answering: Answering = field(default_factory=Answering)
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,7 @@ class Findings:
     one_rho: float
     rho_line: FittedLine | None
     views: dict[Setting, View]
+    answering: Answering = field(default_factory=Answering)
 
     def has_score_errors(self, predictions: Iterable[str]) -> bool:
         """Whether any of these predicts word correct with a real sigmoid, and so has errors to report."""
@@ -121,7 +124,7 @@ class Findings:
 
     @property
     def own_sigmoids(self) -> Sigmoids:
-        return Sigmoids(self.measures, self.own_calibrations)
+        return Sigmoids(self.measures, self.own_calibrations, self.answering)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), allow_nan=False)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ from gesilab.analysis.prediction.rho import Floats, RhoLine
 from gesilab.analysis.prediction.rho_fit import GesiCells, fit_line
 from gesilab.analysis.prediction.srt import Status, errors_by_condition, predict_srts
 from gesilab.analysis.summary import Summary
+from gesilab.analysis.task import Answering
 from gesilab.analysis.trials import Trials
 
 _SETTINGS: tuple[Setting, ...] = ("laboratory", "remote")
@@ -60,6 +61,7 @@ class Plan:
     sigmoid_from: str | None = None
     adaptive: bool = False
     stated_rho: float = 0.55
+    answering: Answering = field(default_factory=Answering)
 
 
 class Finisher(NamedTuple):
@@ -112,6 +114,7 @@ def analyse(
         calibrations=used,
         own_calibrations=own,
         adaptive=plan.adaptive,
+        answering=plan.answering,
         tone_pips=bool(np.isfinite(cells.pip_mean).any()),
         one_rho=one_rho,
         rho_line=fit_line(cells, gesi, plan.rho_line) if plan.fit_rho_line and scores else None,
@@ -211,6 +214,8 @@ def _borrowed(
     """The other study's sigmoid, or else the placeholders and the reason why it cannot be used."""
     if lender is None:
         reason = f"the study {plan.sigmoid_from} has no results to take a sigmoid from"
+    elif not lender.answering.is_like(plan.answering):
+        reason = f"the study {plan.sigmoid_from} scores {lender.answering}, and this one {plan.answering}"
     elif lender.measures.get(metric) != plan.measures[metric]:
         reason = f"the study {plan.sigmoid_from} does not use the same metric, version and route"
     elif (theirs := lender.calibrations[prediction]).status != "fitted":

@@ -2,7 +2,8 @@
 
 It is the mixed model, run forwards. A listener's SRT in a condition is the condition's own, plus a part that
 the listener has in every condition, plus a part for this condition alone. Each item then needs more or less
-SNR than the average one. All three parts are normally distributed.
+SNR than the average one. All three parts are normally distributed. The keywords of a sentence, or the
+places of a closed-set item, share one more such part, which is drawn anew in each trial.
 """
 
 from collections.abc import Mapping
@@ -10,12 +11,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
+from gesilab.analysis.dependence import correlation_from, dispersion
+from gesilab.analysis.psychometric import LAPSE_RATE, proportion_correct
+from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.errors import require_within
 
-LAPSE = 0.02  # the share of answers that are wrong however good the SNR is
-MIDWAY_Z = float(ndtri(0.5 / (1 - LAPSE)))  # lapses put the SRT this many spreads above the threshold
+LAPSE = LAPSE_RATE
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,15 @@ class StatedPopulation:
     """The SRT of each condition, and how much listeners and items differ.
 
     Attributes:
-        srts_db: By condition, the SNR at which the average listener gets the average item half the time.
+        srts_db: By condition, the SNR at which the average listener is midway between guessing and all
+            correct on the average item.
         between_db: The SD of listeners.
         within_db: The SD of one listener's conditions. A difference between two conditions varies √2 times
             as much from listener to listener.
         item_sd_db: The SD of the items' offsets.
-        spread_db: The σ of the psychometric function for one item.
+        spread_db: The σ of the psychometric function for one item in one trial.
         seed: Decides which listeners and items a pilot draws.
+        trial_sd_db: The SD of what the keywords or places of one trial share. Single words have none.
     """
 
     srts_db: Mapping[str, float]
@@ -38,6 +43,7 @@ class StatedPopulation:
     item_sd_db: float = 3.0
     spread_db: float = 3.0
     seed: int = 0
+    trial_sd_db: float = 2.0
 
     def __post_init__(self) -> None:
         for condition, srt_db in self.srts_db.items():
@@ -45,6 +51,7 @@ class StatedPopulation:
         require_within("The SD between listeners in dB", self.between_db, 0, 10)
         require_within("The SD of a listener's conditions in dB", self.within_db, 0, 10)
         require_within("The SD of the words in dB", self.item_sd_db, 0, 10)
+        require_within("The SD of the trials in dB", self.trial_sd_db, 0, 10)
         require_within("The spread in dB", self.spread_db, 0.5, 30)
         require_within("The seed", self.seed, 0, 2**31)
 
@@ -59,14 +66,32 @@ class StatedPopulation:
         offsets_db = random.normal(0, self.item_sd_db, items)
         return np.asarray(offsets_db - offsets_db.mean())
 
-    def chance_right(self, snr_db: ArrayLike, srt_db: ArrayLike, offset_db: ArrayLike) -> NDArray[np.float64]:
-        """The probability that a listener with this SRT gets an item with this offset right."""
-        above_db = np.asarray(snr_db, float) - np.asarray(srt_db) - np.asarray(offset_db)
-        return np.asarray((1 - LAPSE) * ndtr(above_db / self.spread_db + MIDWAY_Z))
+    @property
+    def correlation(self) -> float:
+        """Of the keywords or places of one trial, given the listener and the item."""
+        return correlation_from(self.trial_sd_db**2, self.spread_db**2)
 
-    def information(self, snr_db: ArrayLike, srt_db: ArrayLike, offset_db: ArrayLike) -> NDArray[np.float64]:
+    def total_spread_db(self, task: Task) -> float:
+        """The σ of one item's curve, averaged over trials."""
+        return float(np.hypot(self.spread_db, self.trial_sd_db)) if task.n_scored > 1 else self.spread_db
+
+    def chance_right(
+        self, snr_db: ArrayLike, srt_db: ArrayLike, offset_db: ArrayLike, task: Task = ONE_WORD
+    ) -> NDArray[np.float64]:
+        """The probability that a listener with this SRT gets a word of an item with this offset right."""
+        above_db = np.asarray(snr_db, float) - np.asarray(srt_db) - np.asarray(offset_db)
+        return np.asarray(proportion_correct(above_db, 0, self.total_spread_db(task), task.guess_rate))
+
+    def information(
+        self, snr_db: ArrayLike, srt_db: ArrayLike, offset_db: ArrayLike, task: Task = ONE_WORD
+    ) -> NDArray[np.float64]:
         """What one such trial tells of the SRT: its Fisher information, per dB²."""
-        chance = np.maximum(self.chance_right(snr_db, srt_db, offset_db), 1e-12)
-        z = ndtri(chance / (1 - LAPSE))
-        slope = (1 - LAPSE) * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi) / self.spread_db
-        return np.asarray(slope**2 / (chance * (1 - chance)))
+        span = 1 - task.guess_rate - LAPSE_RATE
+        chance = np.maximum(self.chance_right(snr_db, srt_db, offset_db, task), task.guess_rate + 1e-12)
+        heard, variance = (chance - task.guess_rate) / span, chance * (1 - chance)
+        slope = span * np.exp(-(ndtri(heard) ** 2) / 2) / np.sqrt(2 * np.pi) / self.total_spread_db(task)
+        # The covariance of two words is a quarter of the correlation at the SRT, and falls with the slope.
+        covariance = self.correlation / 4 * 2 * np.pi * (slope * self.total_spread_db(task)) ** 2
+        return np.asarray(
+            task.n_scored * slope**2 / variance / dispersion(task.n_scored, covariance / variance)
+        )

@@ -2,7 +2,8 @@
 
 The psychometric function is a cumulative Gaussian that rises from the guess rate, with 2% lapses. Its SRT and
 spread have a binomial likelihood and weak priors, and their posterior is integrated on a grid that closes in
-on it. The words of a sentence count for less than separate ones (see `dependence`). docs/srt.md gives the method and its measured accuracy.
+on it. The words of a sentence count for less than separate ones (see `dependence`).
+docs/srt.md gives the method and its measured accuracy.
 """
 
 from dataclasses import dataclass, replace

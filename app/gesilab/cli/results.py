@@ -48,7 +48,13 @@ def simulate(
         typer.Option(help="With --srts: the SD of one listener's conditions, in dB.", show_default="1"),
     ] = None,
     item_sd: Annotated[
-        float | None, typer.Option(help="With --srts: the SD of the words, in dB.", show_default="3")
+        float | None, typer.Option(help="With --srts: the SD of the items, in dB.", show_default="3")
+    ] = None,
+    trial_sd: Annotated[
+        float | None,
+        typer.Option(
+            help="With --srts: the SD that the keywords of one trial share, in dB.", show_default="2"
+        ),
     ] = None,
     spread: Annotated[
         float | None,
@@ -71,18 +77,22 @@ def simulate(
             raise ValueError("Give --srts, with an SRT for each condition, or --srt, but not both.")
         if srts is None and (within is not None or item_sd is not None):
             raise ValueError("--within and --item-sd go with --srts, which states each condition's SRT.")
+        if srts is None and trial_sd is not None:
+            raise ValueError("--trial-sd goes with --srts, which states each condition's SRT.")
         store, study = open_study(data, name)
         stated = given(between_db=between, within_db=within, item_sd_db=item_sd, spread_db=spread, seed=seed)
         if srts is None:
             pilot.request(store, study, listeners, Population(**stated, **given(srt_db=srt)))
         else:
             srts_db = srts_by_condition(srts, study.settings)
-            pilot.request(store, study, listeners, StatedPopulation(srts_db, **stated))
+            pilot.request(
+                store, study, listeners, StatedPopulation(srts_db, **stated, **given(trial_sd_db=trial_sd))
+            )
         _see_through(store, study, [Kind.simulated_listener, *queue.ANALYSING], "Simulating", data)
     _print_model(store, study)
     if not study.settings.design.is_adaptive:
         _print_pooled(store, study)
-    typer.echo(record.assumptions(pilot.population(store, study)))
+    typer.echo(record.assumptions(pilot.population(store, study), study.mode))
 
 
 def _print_model(store: "Store", study: "Study") -> None:

@@ -39,5 +39,6 @@ def group_plan(study: Study) -> Plan:
         fit_listeners=analysis.fit_listeners,
         fit_rho_line=analysis.fit_rho_line and study.settings.design.tone_pips,
         sigmoid_from=analysis.sigmoid_from,
+        answering=study.mode.answering,
         adaptive=study.settings.design.is_adaptive,
     )

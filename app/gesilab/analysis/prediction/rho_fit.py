@@ -85,6 +85,8 @@ def fit_line(cells: Cells, gesi: GesiCells, settings_line: RhoLine) -> FittedLin
     errors = np.full((2, *usable.shape), np.nan)
     for fold in range(FOLDS):
         rest, held_out = usable & (fold_of != fold), usable & (fold_of == fold)
-        by_settings = cells.with_guesses(sigmoid.percent(sigmoid.fit(settings_d[rest], heard_pct[rest]), settings_d))
+        by_settings = cells.with_guesses(
+            sigmoid.percent(sigmoid.fit(settings_d[rest], heard_pct[rest]), settings_d)
+        )
         errors[:, held_out] = (np.stack([predict(fit(rest, best)), by_settings]) - observed_pct)[:, held_out]
     return FittedLine(float(best[0]), float(best[1]), rms(errors[0]), rms(errors[1]))

@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import ClassVar
 
 from numpy.random import Generator
 
+from gesilab.analysis.task import Answering, Task
 from gesilab.design.items import Word
 from gesilab.design.settings import StudySettings
 from gesilab.scoring.answer_key import AnswerKey
@@ -24,6 +26,18 @@ class ResponseMode(ABC):
     @property
     @abstractmethod
     def key(self) -> AnswerKey: ...
+
+    def task(self, item: int) -> Task:
+        word = self.words[item]
+        return Task(len(word.keywords or word.places) or 1, self.key.guess_rate(item))
+
+    @cached_property
+    def average_task(self) -> Task:
+        return Task.average(map(self.task, range(len(self.words))))
+
+    @property
+    def answering(self) -> Answering:
+        return Answering(self.item_noun, self.scored_noun, self.average_task.guess_rate)
 
     def shown(self, item: int, seed: int) -> list[list[str]]:
         """The choices at each of the item's places, as the listener with this secret seed sees them.

@@ -47,7 +47,7 @@ def report(snapshot: Snapshot, files: Mapping[str, bytes], frozen_as: str | None
         findings=findings,
         fits=snapshot.models,
         srt_pairs=predicted_srts(cells.of(cells.included)) if cells else {},
-        assumptions=record.assumptions(record.population_in(details)),
+        assumptions=record.assumptions(record.population_in(details), snapshot.study.mode),
         methods=methods(snapshot.study, findings, snapshot.cohort, laboratory, fit) if findings else None,
         **review_sections(snapshot),
         excluded=[

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import ndtri
 
+from gesilab.analysis.dependence import TYPICAL_CORRELATION
 from gesilab.analysis.population import StatedPopulation
 from gesilab.analysis.prediction import sigmoid
 from gesilab.analysis.prediction.rho import FEWEST_PIPS, Floats, d_at
@@ -43,6 +44,7 @@ class SimulatedListener(ABC):
     """Answers every step of a study. The two kinds differ only in how likely they are to get a word right."""
 
     true_srts_db: dict[str, float | None]  # by condition
+    _correlation = TYPICAL_CORRELATION  # of the keywords or places of one trial
 
     def __init__(self, study: Study, seed: int, number: int) -> None:
         self._study, self._random = study, np.random.default_rng([seed, number])
@@ -54,7 +56,8 @@ class SimulatedListener(ABC):
         self._pips: list[int] = np.clip(counts.round(), FEWEST_PIPS, PIP_COUNT).astype(int).tolist()
 
     @abstractmethod
-    def chance_right(self, trial: Trial) -> float: ...
+    def chance_right(self, trial: Trial) -> float:
+        """Of the word, or of each keyword or place. Lucky guesses count."""
 
     def questionnaire(self) -> dict[str, str]:
         settings = self._study.settings
@@ -73,17 +76,17 @@ class SimulatedListener(ABC):
             case Huggins(target) if step.kind == "headphones":
                 value = str(target)
         if step.trial:
-            value = self._typed(step.trial)
+            value = self._reply(step.trial)
         return value, int(
             1000 * self._study.settings.design.noise_before_s + self._random.uniform(1800, 4500)
         )
 
-    def _typed(self, trial: Trial) -> str:
-        words = self._study.materials.words
-        word, other = words[trial.word], words[self._random.integers(len(words))].text
-        if self._random.random() < self.chance_right(trial):
-            return word.text
-        return other * 2 if self._study.answer_key.is_right(trial.word, other) else other
+    def _reply(self, trial: Trial) -> str:
+        """The text has its own random numbers, so that a mode's choice of errors changes no later score."""
+        mode = self._study.mode
+        errors = np.random.default_rng([trial.word, int(self._random.integers(len(mode.words)))])
+        right = mode.task(trial.word).draw(self.chance_right(trial), self._correlation, self._random)
+        return mode.simulated_answer(trial.word, right, errors)
 
 
 class StatedListener(SimulatedListener):
@@ -91,7 +94,7 @@ class StatedListener(SimulatedListener):
 
     def __init__(self, study: Study, population: StatedPopulation, number: int) -> None:
         super().__init__(study, population.seed, number)
-        self._population = population
+        self._population, self._correlation = population, population.correlation
         [srts_db] = population.draw_srts_db(self._random, 1).tolist()
         self._srts_db: dict[str, float] = dict(zip(population.srts_db, srts_db, strict=True))
         self.true_srts_db = dict(self._srts_db)
@@ -101,11 +104,12 @@ class StatedListener(SimulatedListener):
     def chance_right(self, trial: Trial) -> float:
         """A practice word is taken to be of average difficulty."""
         offset_db = self._offsets_db[trial.word] if trial.word in self._study.test_words else 0.0
-        return float(self._population.chance_right(trial.snr_db, self._srts_db[trial.condition], offset_db))
+        srt_db, task = self._srts_db[trial.condition], self._study.mode.task(trial.word)
+        return float(self._population.chance_right(trial.snr_db, srt_db, offset_db, task))
 
 
 class GesiListener(SimulatedListener):
-    """One who is right as often as GESI predicts, at the ρ that follows from their tone pips."""
+    """One who hears as much as GESI predicts at the ρ from their tone pips, and guesses the rest."""
 
     def __init__(self, study: Study, series: Floats, population: Population, number: int) -> None:
         """`series` holds GESI's d as a series in ρ for each stimulus, ordered by word, condition and SNR."""
@@ -135,7 +139,8 @@ class GesiListener(SimulatedListener):
         design = self._study.settings.design
         group = trial.word // design.words_per_cell if trial.word in self._study.test_words else 0
         cell = self._conditions.index(trial.condition), design.snrs_db.index(trial.snr_db)
-        return float(self._chances[group, *cell])
+        guess_rate = self._study.mode.task(trial.word).guess_rate
+        return guess_rate + (1 - guess_rate) * float(self._chances[group, *cell])
 
 
 def _half_right_db(snrs_db: tuple[float, ...], chances: Floats) -> float | None:

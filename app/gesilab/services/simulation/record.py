@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from gesilab.analysis.population import LAPSE, StatedPopulation
+from gesilab.analysis.population import StatedPopulation
+from gesilab.analysis.psychometric import LAPSE_RATE
+from gesilab.design.modes import ResponseMode
 from gesilab.report.wording import listed, stated_db
 from gesilab.services.simulation.listener_model import TYPICAL_PIPS, Population
 
@@ -34,18 +36,21 @@ def true_srts_in(details: Mapping[str, str]) -> dict[str, float | None]:
     return dict(json.loads(details.get("true_srts_db", "{}")))
 
 
-def assumptions(population: AnyPopulation | None) -> str:
+def assumptions(population: AnyPopulation | None, mode: ResponseMode) -> str:
     """The sentences that say how a pilot's listeners were made to answer."""
     if population is None:
         return ""
     if isinstance(population, StatedPopulation):
         srts = listed([f"{stated_db(srt_db)} in {name}" for name, srt_db in population.srts_db.items()])
+        shared = (
+            f"The {mode.scored_noun}s of one trial share a further SD of {stated_db(population.trial_sd_db)}. "
+        ) * (mode.average_task.n_scored > 1)
         return (
             f"Their SRTs were assumed to be {srts}. The SDs are {stated_db(population.between_db)} between "
             f"listeners, {stated_db(population.within_db)} between a listener’s conditions and "
-            f"{stated_db(population.item_sd_db)} between words, with a spread of "
-            f"{stated_db(population.spread_db)} for one word and {LAPSE:.0%} lapses "
-            f"(seed {population.seed}). Nothing else affects their answers, not even the sounds."
+            f"{stated_db(population.item_sd_db)} between {mode.item_noun}s, with a spread of "
+            f"{stated_db(population.spread_db)} for one {mode.scored_noun} and {LAPSE_RATE:.0%} lapses "
+            f"(seed {population.seed}). {shared}Nothing else affects their answers, not even the sounds."
         )
     condition = population.condition or "the first condition that the sigmoid was fitted on at the time"
     pips = f" at {TYPICAL_PIPS} pips," * population.tone_pips

@@ -63,7 +63,7 @@ def results_tab(
             METRICS[each].label for each in measures.other_metrics(study) if not METRICS[each].available()
         ],
         install_pyclarity=INSTALL_PYCLARITY,
-        assumptions=record.assumptions(population),
+        assumptions=record.assumptions(population, study.mode),
         pilot_form=pilot_form(study, population),
         wording=wording,
         model_text=model_text,
@@ -138,7 +138,7 @@ def compare(
         chosen=chosen,
         absent=[key for key in dict.fromkeys(panels) if key not in offered],
         assumptions={
-            name: record.assumptions(pilot.population(store, study))
+            name: record.assumptions(pilot.population(store, study), study.mode)
             for name, study in named.items()
             if cohort == "simulated"
         },

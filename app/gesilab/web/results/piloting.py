@@ -45,6 +45,7 @@ class StatedForm(BaseModel):
     between_db: float
     within_db: float
     item_sd_db: float
+    trial_sd_db: float = StatedPopulation.trial_sd_db
     spread_db: float
 
 
