@@ -24,7 +24,7 @@ RHO = np.full(len(ITEM), 0.5)
 def table(snr_db, srt_db, per_db=0.015):
     """At ρ = 0.5, the average item's d is 0.3 at `srt_db`. Each 0.1 more of ρ costs 1 dB."""
     rows = np.zeros(len(ITEM), TRIAL)
-    rows["item"], rows["snr_db"], rows["counted"] = ITEM, snr_db, True
+    rows["item"], rows["snr_db"], rows["n_scored"], rows["counted"] = ITEM, snr_db, 1, True
     sounds, stimulus = np.unique(rows[["item", "snr_db"]], return_inverse=True)
     series = np.zeros((len(sounds), TERMS))
     series[:, 0] = 0.3 + per_db * (sounds["snr_db"] - srt_db - HARDNESS_DB[sounds["item"]])

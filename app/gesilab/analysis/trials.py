@@ -164,7 +164,7 @@ class Trials:
         return np.ravel_multi_index((self.listener, self.rows["condition"], snr), self.shape)
 
     def _sums(self, by_stimulus: Floats, own: Floats | None, group: Numbers, n_groups: int) -> Floats:
-        """For each group of rows, the sum over its counted answers of their sounds' values, or their `own`."""
+        """For each group of rows, the sum over its counted answers of their sounds' values, or of `own`."""
         counted, stimulus = self.rows["counted"], self.stimulus
         if own is not None and len(own):
             stimulus = stimulus.copy()
