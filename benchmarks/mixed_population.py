@@ -27,7 +27,10 @@ class Drawn(NamedTuple):
 
 @dataclass(frozen=True)
 class Population:
-    """With `heavy_tails`, every random effect has a t distribution with 4 degrees of freedom."""
+    """With `heavy_tails`, every random effect has a t distribution with 4 degrees of freedom.
+
+    Each set of conditions in `alike`, such as those of one algorithm, shares an effect of the listener.
+    """
 
     srts_db: tuple[float, ...] = (1, 4, 8, 2)
     snrs_db: tuple[float, ...] = (-3, 0, 3, 6, 9)
@@ -41,6 +44,8 @@ class Population:
     guess_rate: float = 0
     keywords: int = 1
     heavy_tails: bool = False
+    alike: tuple[tuple[int, ...], ...] = ()
+    alike_db: float = 1.5
 
     def draw(self, n_listeners: int, rng: np.random.Generator) -> Drawn:
         def effects(sd_db: ArrayLike, *shape: int) -> np.ndarray:
@@ -56,6 +61,8 @@ class Population:
 
         srts_db = self.srts_db + effects(self.between_db, n_listeners, 1)
         srts_db += effects(self.within_db, n_listeners, n_conditions)
+        for conditions in self.alike:
+            srts_db[:, conditions] += effects(self.alike_db, n_listeners, 1)
         offsets_db = effects(self.item_sd_db, n_items)
         offsets_db -= offsets_db.mean()
         above_db = (

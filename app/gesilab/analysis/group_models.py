@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from gesilab.analysis.cells import Setting
+from gesilab.analysis.crossing import Roles
 from gesilab.analysis.mixed.fit import Names, fit_model
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.pipeline import Finisher, settings_shown
@@ -28,11 +29,13 @@ class Group:
     members: Sequence[tuple[Finisher, Rows]]
     conditions: Sequence[str]
     items: Sequence[str]
+    roles: Roles = field(default_factory=dict)
 
     @cached_property
     def basis(self) -> str:
         """A hash of the data. Two groups with the same one have the same models."""
-        hashed = hashlib.blake2b(repr((list(self.conditions), list(self.items))).encode(), digest_size=16)
+        design = list(self.conditions), list(self.items), dict(self.roles)
+        hashed = hashlib.blake2b(repr(design).encode(), digest_size=16)
         for finisher, rows in self.members:
             hashed.update(repr((finisher.pseudonym, finisher.setting, len(rows))).encode() + rows.tobytes())
         return hashed.hexdigest()
@@ -40,7 +43,7 @@ class Group:
     def fit(self) -> Models:
         """The settings have models of their own only if the group has both. An empty group has none."""
         return {
-            each: fit_model(*self.table(each)) for each in settings_shown([who for who, _ in self.members])
+            each: fit_model(*self.table(each), roles=self.roles) for each in settings_shown([who for who, _ in self.members])
         }
 
     def table(self, setting: Setting = "all") -> tuple[Rows, Numbers, Names]:

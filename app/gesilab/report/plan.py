@@ -137,7 +137,7 @@ def _variation(question: Question) -> str:
 
 
 def _test(question: Question) -> str:
-    tests = len(compared_pairs(len(question.settings.conditions)))
+    tests = len(compared_pairs(list(question.population.srts_db)))
     correction = f", with Holm’s correction for {tests} differences" * (tests > 1)
     return f"The test is the mixed model’s, two-sided at the {SIGNIFICANCE_LEVEL:.0%} level{correction}."
 

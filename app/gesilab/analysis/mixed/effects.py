@@ -129,15 +129,15 @@ class Posterior:
         learnt = self._learnt_by_variance(term)
         return np.asarray(np.einsum("kij,lji->kl", learnt, learnt) / (2 * (term.n_blocks - 1)))
 
-    def scatter(self, term: Term, means: Floats, solved: Floats) -> tuple[float, float]:
-        """How much the term's blocks pull an estimate to and fro, and how much the variances would have it.
+    def scatter(self, term: Term, means: Floats, solved: Floats) -> tuple[Floats, Floats]:
+        """How much the term's blocks pull some estimates to and fro, and how much the variances would have it.
 
-        Both are sums of squares. The estimate is aᵀ `means`, and `solved` is H⁻¹a.
+        Both are matrices of sums of squares and products. The estimates are Aᵀ `means`, and `solved` is H⁻¹A.
         """
-        reach = self._scaled(term, solved)
-        weights = np.einsum("bij,bj->bi", np.linalg.pinv(self._learnt(term), 1e-6, hermitian=True), reach)
-        pulls = (weights * self._scaled(term, means)).sum(axis=1)
-        return float(pulls @ pulls), float((weights * reach).sum())
+        reach = np.stack([self._scaled(term, column) for column in solved.T], axis=-1)
+        weights = np.linalg.pinv(self._learnt(term), 1e-6, hermitian=True) @ reach
+        pulls = np.einsum("bik,bi->bk", weights, self._scaled(term, means))
+        return pulls.T @ pulls, np.tensordot(weights, reach, ((0, 1), (0, 1)))
 
     def _scaled(self, term: Term, effects: Floats) -> Floats:
         """The term's effects, with a row for each block, times the prior precision."""

@@ -1,16 +1,15 @@
 """From a solution in probit units to SRTs, differences and offsets in dB, with their intervals."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import fdtrc, ndtri, stdtr, stdtrit
 
-from gesilab.analysis.mixed.comparisons import compared_pairs
 from gesilab.analysis.mixed.outliers import conditions_that_level_off
 from gesilab.analysis.mixed.parameters import SLOPE, most_lapses
 from gesilab.analysis.mixed.propagation import Solution
-from gesilab.analysis.mixed.result import Estimate
-from gesilab.analysis.mixed.uncertainty import standard_error, unseen_listener_variance
+from gesilab.analysis.mixed.result import Estimate, JointTest
+from gesilab.analysis.mixed.uncertainty import Uncertainty, unseen_listener_variance
 from gesilab.analysis.psychometric import INTERVAL_QUANTILES, Floats
 from gesilab.analysis.trials import Numbers
 
@@ -22,13 +21,6 @@ LEVELS_OFF = "the scores level off too low for the model's curve"
 LEAST_SLOPE_SES = 3.0
 _FLAT_WIDTH_RATIO = 2.0  # to the steepest condition's
 _MOST_LAPSES_FOR_SRT = 1.7  # times `most_lapses`: typed words must level off above 57%
-
-
-class Contrast(NamedTuple):
-    condition: int
-    reference: int
-    estimate: Estimate
-    p: float | None
 
 
 class Estimates:
@@ -49,23 +41,37 @@ class Estimates:
             solution.effects @ self._picks,
             self._picks.T @ solution.sensitivity,
         )
+        slope, gradients = solution.curve.slope, self._gradients
+        covariance = self._picks.T @ self._solved / slope**2 + gradients @ solution.covariance @ gradients.T
+        self._uncertainty = Uncertainty(solution, self._solved / slope, covariance)
         self._lowest_db, self._highest_db = _tested_range(solution)
         self._reasons = self._reasons_for_no_srt()
 
     def conditions(self) -> list[Estimate]:
         return [
-            Estimate(reason=reason) if reason else self._combined(weights)[0]
+            Estimate(reason=reason) if reason else self.combined(weights)[0]
             for reason, weights in zip(self._reasons, np.eye(len(self._reasons)), strict=True)
         ]
 
-    def contrasts(self) -> list[Contrast]:
-        found, unit = [], np.eye(len(self._srts_db))
-        for first, second in compared_pairs(len(unit)):
-            if self._reasons[first] or self._reasons[second]:
-                found.append(Contrast(second, first, Estimate(reason="one of the two has no SRT"), None))
-            else:
-                found.append(Contrast(second, first, *self._combined(unit[second] - unit[first])))
-        return found
+    def difference(self, condition: int, reference: int) -> tuple[Estimate, float | None]:
+        """One condition's SRT minus another's, and its p value."""
+        if self._reasons[condition] or self._reasons[reference]:
+            return Estimate(reason="one of the two has no SRT"), None
+        unit = np.eye(len(self._srts_db))
+        return self.combined(unit[condition] - unit[reference])
+
+    def combined(self, weights: Floats) -> tuple[Estimate, float]:
+        """A weighted sum of the conditions' SRTs, and its p value."""
+        se_db, freedom = self._uncertainty.standard_error(weights)
+        value_db = float(weights @ self._srts_db)
+        return _estimate(value_db, se_db, freedom), float(2 * stdtr(freedom, -abs(value_db) / se_db))
+
+    def joint_test(self, weights: Floats) -> JointTest:
+        """Whether several weighted sums, one for each row, are all zero. With one, this is its t test."""
+        sums = self._uncertainty.independent(weights)
+        se_db, freedoms = np.transpose([self._uncertainty.standard_error(each) for each in sums])
+        f, freedom = float(np.mean((sums @ self._srts_db / se_db) ** 2)), float(1 / np.mean(1 / freedoms))
+        return JointTest(f, len(sums), freedom, float(fdtrc(len(sums), freedom, f)))
 
     def cells(self) -> list[Estimate]:
         """Each listener's SRT in each condition that they heard, in the order of `Answers.cell`."""
@@ -117,15 +123,6 @@ class Estimates:
     def _curve_variance(self, gradients: Floats) -> Floats:
         return np.asarray((gradients @ self._solution.covariance * gradients).sum(axis=-1))
 
-    def _combined(self, weights: Floats) -> tuple[Estimate, float]:
-        """A weighted sum of the conditions' SRTs, and its p value."""
-        slope = self._solution.curve.slope
-        solved = self._solved @ weights / slope
-        variance = self._picks @ weights @ solved / slope + self._curve_variance(weights @ self._gradients)
-        se_db, freedom = standard_error(self._solution, solved, float(variance))
-        value_db = float(weights @ self._srts_db)
-        return _estimate(value_db, se_db, freedom), float(2 * stdtr(freedom, -abs(value_db) / se_db))
-
     def _reasons_for_no_srt(self) -> list[str | None]:
         """For each condition, why it has no SRT, or None if it has one.
 
@@ -154,6 +151,12 @@ def holm(p_values: list[float]) -> list[float]:
     order = np.argsort(p_values)
     corrected = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
     return list(map(float, np.minimum(corrected, 1)[np.argsort(order)]))
+
+
+def holm_of_tested(p_values: Sequence[float | None]) -> list[float | None]:
+    """The same where some tests could not be made. They have no p value, but they count."""
+    corrected = holm([1.0 if p is None else p for p in p_values])
+    return [None if p is None else p_holm for p, p_holm in zip(p_values, corrected, strict=True)]
 
 
 def _tested_range(solution: Solution) -> tuple[Floats, Floats]:

@@ -6,10 +6,13 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
+from gesilab.analysis.crossing import Roles
 from gesilab.analysis.mixed import outliers, propagation
 from gesilab.analysis.mixed.answers import Answers, Mask
+from gesilab.analysis.mixed.benefits import benefits_of, compare_benefits
+from gesilab.analysis.mixed.comparisons import compared_pairs
 from gesilab.analysis.mixed.effects import Design
-from gesilab.analysis.mixed.estimates import LEAST_SLOPE_SES, NO_RISE, Estimates, holm
+from gesilab.analysis.mixed.estimates import LEAST_SLOPE_SES, NO_RISE, Estimates, holm_of_tested
 from gesilab.analysis.mixed.parameters import SLOPE, TRIAL_VARIANCE, Parameters, most_lapses
 from gesilab.analysis.mixed.propagation import LEAST_VARIANCE, Solution
 from gesilab.analysis.mixed.result import (
@@ -42,13 +45,14 @@ class _NoModel(Exception):
 
 
 def fit_model(
-    rows: Rows, listener: Numbers, names: Names, *, lapse: float | None = None, one_spread: bool = False
+    rows: Rows, listener: Numbers, names: Names, *, roles: Roles | None = None, lapse: float | None = None, one_spread: bool = False
 ) -> ModelFit:
     """Fit all listeners and items together. Data that cannot be fitted give a reason, not an error.
 
     Args:
         rows: The trials, as an array of `TRIAL`. Those that are not `counted` are ignored.
         listener: For each row, the number of its listener.
+        roles: If the conditions cross, each is compared with its own reference, and so are the benefits.
         lapse: The lapse rate. By default it is estimated.
         one_spread: Whether all conditions have the same σ.
     """
@@ -70,7 +74,7 @@ def fit_model(
     except _NoModel as error:
         found = ModelFit(reason=str(error))
     else:
-        found = _described(solution, names)
+        found = _described(solution, names, roles or {})
         cells = np.unique(np.column_stack([listener, rows["condition"]])[left_out], axis=0)
         found.listeners.extend(
             ListenerFit(names.listeners[who], names.conditions[where], Estimate(reason=NONSENSE))
@@ -114,13 +118,15 @@ def _check(solution: Solution) -> None:
         raise _NoModel("the data are too few or too irregular for the fit to settle")
 
 
-def _described(solution: Solution, names: Names) -> ModelFit:
+def _described(solution: Solution, names: Names, roles: Roles) -> ModelFit:
     answers, curve, estimates = solution.answers, solution.curve, Estimates(solution)
     conditions = [names.conditions[number] for number in answers.condition.levels]
     listener, condition = np.divmod(answers.cell.levels, answers.condition.size)
     variances, own_lapse = dict(solution.posterior.variances), solution.parameters.own_lapse
     if solution.parameters.estimated[TRIAL_VARIANCE]:
         variances["trial"] = curve.trial_variance
+    differences = _differences(estimates, conditions, roles)
+    benefits = benefits_of(differences, roles) if roles else []
     return ModelFit(
         conditions=[
             ConditionFit(name, srt, None if srt.reason else spread_db, count, lapse if own else None)
@@ -134,7 +140,9 @@ def _described(solution: Solution, names: Names) -> ModelFit:
                 strict=True,
             )
         ],
-        differences=_differences(estimates, conditions),
+        differences=differences,
+        benefits=benefits,
+        benefit_comparisons=compare_benefits(estimates, conditions, benefits, roles),
         listeners=[
             ListenerFit(names.listeners[who], conditions[where], srt)
             for who, where, srt in zip(
@@ -151,13 +159,13 @@ def _described(solution: Solution, names: Names) -> ModelFit:
     )
 
 
-def _differences(estimates: Estimates, conditions: list[str]) -> list[Difference]:
-    contrasts = estimates.contrasts()
-    corrected = holm([1.0 if each.p is None else each.p for each in contrasts])
-    return [
-        Difference(conditions[second], conditions[first], estimate, p, None if p is None else p_holm)
-        for (second, first, estimate, p), p_holm in zip(contrasts, corrected, strict=True)
+def _differences(estimates: Estimates, conditions: list[str], roles: Roles) -> list[Difference]:
+    found = [
+        Difference(conditions[at], conditions[reference], *estimates.difference(at, reference))
+        for reference, at in compared_pairs(conditions, roles)
     ]
+    corrected = holm_of_tested([each.p for each in found])
+    return [replace(each, p_holm=p_holm) for each, p_holm in zip(found, corrected, strict=True)]
 
 
 def _items(solution: Solution, names: Names) -> list[ItemFit]:

@@ -1,9 +1,10 @@
 """What the mixed model finds. Every part is plain data, which can be stored as JSON."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 Effect = Literal["listener", "listener_by_condition", "item", "talker", "trial"]
+Between = Literal["noises", "processings"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,11 @@ class Estimate:
     ci_low_db: float | None = None
     ci_high_db: float | None = None
     reason: str | None = None
+
+    def negated(self) -> Self:
+        if self.value_db is None or self.ci_low_db is None or self.ci_high_db is None:
+            return self
+        return type(self)(-self.value_db, self.se_db, -self.ci_high_db, -self.ci_low_db)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,53 @@ class Difference:
     estimate: Estimate
     p: float | None = None
     p_holm: float | None = None
+
+
+@dataclass(frozen=True)
+class Benefit:
+    """The SRT of `reference` minus that of `condition`, in the same noise. Positive is better."""
+
+    noise: str
+    processing: str
+    condition: str
+    reference: str
+    estimate: Estimate
+    p: float | None = None
+    p_holm: float | None = None
+
+
+@dataclass(frozen=True)
+class BenefitDifference:
+    """The benefit of `condition` minus that of `other`."""
+
+    condition: str
+    other: str
+    estimate: Estimate
+    p: float | None = None
+    p_holm: float | None = None
+
+
+@dataclass(frozen=True)
+class JointTest:
+    """An F test of the hypothesis that several differences are all zero."""
+
+    f: float
+    numerator_df: int
+    denominator_df: float
+    p: float
+
+
+@dataclass(frozen=True)
+class BenefitComparison:
+    """Whether a processing's benefit differs between noises, or a noise's benefits between processings.
+
+    Attributes:
+        test: Of all such differences that have an estimate. None if none has.
+    """
+
+    between: Between
+    differences: list[BenefitDifference]
+    test: JointTest | None
 
 
 @dataclass(frozen=True)
@@ -76,6 +129,7 @@ class ModelFit:
     Attributes:
         reason: Why no model could be fitted, as a clause in lower case. The lists of results are then empty.
         n_listeners, n_trials: How many the model was fitted on.
+        benefits, benefit_comparisons: Empty unless the conditions cross (see `analysis.crossing`).
         items: The items that were heard, hardest first. Empty if too few were heard more than once.
         sds_db: The SD of each random effect that the data can tell apart from the others.
         lapse: The share of answers that are wrong however good the SNR is. None if no condition shares it.
@@ -93,6 +147,8 @@ class ModelFit:
     sds_db: dict[Effect, float] = field(default_factory=dict)
     lapse: float | None = None
     left_out: list[str] = field(default_factory=list)
+    benefits: list[Benefit] = field(default_factory=list)
+    benefit_comparisons: list[BenefitComparison] = field(default_factory=list)
 
     def lapse_in(self, condition: ConditionFit) -> float | None:
         return condition.own_lapse or self.lapse

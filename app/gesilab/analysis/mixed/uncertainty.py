@@ -1,6 +1,7 @@
 """What the doubt about the variances adds to standard errors, and their degrees of freedom."""
 
 import numpy as np
+from scipy import linalg
 
 from gesilab.analysis.mixed.comparisons import POOLED_FREEDOM
 from gesilab.analysis.mixed.effects import Posterior
@@ -8,24 +9,38 @@ from gesilab.analysis.mixed.propagation import Solution
 from gesilab.analysis.psychometric import Floats
 
 
-def standard_error(solution: Solution, solved: Floats, variance: float) -> tuple[float, float]:
-    """The standard error of an estimate to which the model gives this variance, and its degrees of freedom.
+class Uncertainty:
+    """The covariance of the conditions' SRTs, as it bears on any weighted sum of them.
 
     Listeners often differ more in one condition than in another, as when it depends on how loudly they
-    listen. The model has one variance for all. So the listeners' share of the estimate's variance is moved
+    listen. The model has one variance for all. So the listeners' share of an estimate's variance is moved
     towards how much they are seen to scatter: the further, the more listeners there are.
-
-    Args:
-        solved: H⁻¹a, where the estimate is aᵀ times the effects.
     """
-    listeners = solution.posterior.design.term("listener")
-    assert listeners
-    seen, expected = solution.posterior.scatter(listeners, solution.effects, solved)
-    own_freedom = listeners.n_blocks - 1
-    share = min(expected * listeners.n_blocks / own_freedom / variance, 1)
-    excess = share * (seen / expected - 1) * own_freedom / (own_freedom + POOLED_FREEDOM)
-    freedom = min(_satterthwaite(solution.posterior, solved, variance), own_freedom + POOLED_FREEDOM)
-    return float(np.sqrt(variance * (1 + excess))), freedom
+
+    def __init__(self, solution: Solution, solved: Floats, covariance: Floats) -> None:
+        """`covariance` is the model's own. `solved` is H⁻¹A, where the SRTs are Aᵀ times the effects."""
+        self._posterior, self._solved, self._covariance = solution.posterior, solved, covariance
+        listeners = solution.posterior.design.term("listener")
+        assert listeners
+        self._seen, self._expected = solution.posterior.scatter(listeners, solution.effects, solved)
+        self._own_freedom = listeners.n_blocks - 1
+
+    def standard_error(self, weights: Floats) -> tuple[float, float]:
+        """That of one weighted sum, and its degrees of freedom."""
+        variance, seen, expected = (
+            float(weights @ each @ weights) for each in (self._covariance, self._seen, self._expected)
+        )
+        own, most = self._own_freedom, self._own_freedom + POOLED_FREEDOM
+        share = min(expected * (own + 1) / own / variance, 1)
+        excess = share * (seen / expected - 1) * own / most
+        freedom = min(_satterthwaite(self._posterior, self._solved @ weights, variance), most)
+        return float(np.sqrt(variance * (1 + excess))), freedom
+
+    def independent(self, weights: Floats) -> Floats:
+        """As many sums as `weights` has rows, which say the same together, and whose errors are unrelated."""
+        moved = (self._seen - self._expected) * (self._own_freedom + 1) / (self._own_freedom + POOLED_FREEDOM)
+        _, mixtures = linalg.eigh(weights @ moved @ weights.T, weights @ self._covariance @ weights.T)
+        return np.asarray(mixtures.T @ weights)
 
 
 def unseen_listener_variance(solution: Solution, freedom: int) -> float:

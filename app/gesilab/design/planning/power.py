@@ -28,7 +28,7 @@ class Power:
         self._srts_db = np.array(list(population.srts_db.values()), float)
         count, self._condition = len(self._srts_db), list(population.srts_db).index(condition)
         self._precision = Precision(settings, population, self._condition)
-        pairs = compared_pairs(count)
+        pairs = compared_pairs(list(population.srts_db))
         self._pairs, self._tested = np.array(pairs), pairs.index((0, self._condition))
         # The model gives no SRT that lies farther outside the SNRs than the spread of the group's curve.
         sds_db = population.spread_db, population.between_db, population.within_db, population.item_sd_db
