@@ -52,7 +52,6 @@ def row(name: str, n_listeners: int) -> None:
             np.mean([each.test.p < SIGNIFICANCE_LEVEL for each in kind if each.test]),
         ]
     print(f"| {name} | {n_listeners} |", " | ".join(f"{100 * each:.1f}" for each in shares), "|", flush=True)
-    return fits
 
 
 if __name__ == "__main__":

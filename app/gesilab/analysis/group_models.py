@@ -43,7 +43,8 @@ class Group:
     def fit(self) -> Models:
         """The settings have models of their own only if the group has both. An empty group has none."""
         return {
-            each: fit_model(*self.table(each), roles=self.roles) for each in settings_shown([who for who, _ in self.members])
+            each: fit_model(*self.table(each), roles=self.roles)
+            for each in settings_shown([who for who, _ in self.members])
         }
 
     def table(self, setting: Setting = "all") -> tuple[Rows, Numbers, Names]:

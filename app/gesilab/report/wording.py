@@ -40,6 +40,11 @@ def number(value: float | None, decimals: int = 1) -> str:
     return "–" if value is None else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
+def signed(value: float | None) -> str:
+    """As `number`, with a plus sign if it is positive."""
+    return "+" * (round(value or 0, 1) > 0) + number(value)
+
+
 def stated_db(value: float) -> str:
     """Write a level that someone stated, with the digits that they gave, such as "−2.25 dB"."""
     return f"{value:zg} dB".replace("-", "−")
@@ -47,6 +52,11 @@ def stated_db(value: float) -> str:
 
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_stated(p: float) -> str:
+    """Such as "p = 0.012" or "p < 0.001"."""
+    return f"p {'= ' * (p >= 0.001)}{p_value(p)}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -70,7 +70,8 @@ class Estimates:
         """Whether several weighted sums, one for each row, are all zero. With one, this is its t test."""
         sums = self._uncertainty.independent(weights)
         se_db, freedoms = np.transpose([self._uncertainty.standard_error(each) for each in sums])
-        f, freedom = float(np.mean((sums @ self._srts_db / se_db) ** 2)), float(1 / np.mean(1 / freedoms))
+        f = float(np.mean((sums @ self._srts_db / se_db) ** 2)) / self._uncertainty.overstatement(len(sums))
+        freedom = float(1 / np.mean(1 / freedoms))
         return JointTest(f, len(sums), freedom, float(fdtrc(len(sums), freedom, f)))
 
     def cells(self) -> list[Estimate]:

@@ -45,7 +45,13 @@ class _NoModel(Exception):
 
 
 def fit_model(
-    rows: Rows, listener: Numbers, names: Names, *, roles: Roles | None = None, lapse: float | None = None, one_spread: bool = False
+    rows: Rows,
+    listener: Numbers,
+    names: Names,
+    *,
+    roles: Roles | None = None,
+    lapse: float | None = None,
+    one_spread: bool = False,
 ) -> ModelFit:
     """Fit all listeners and items together. Data that cannot be fitted give a reason, not an error.
 

@@ -42,6 +42,13 @@ class Uncertainty:
         _, mixtures = linalg.eigh(weights @ moved @ weights.T, weights @ self._covariance @ weights.T)
         return np.asarray(mixtures.T @ weights)
 
+    def overstatement(self, count: int) -> float:
+        """By what factor an F of so many sums is too large, because their covariance is partly estimated.
+
+        This is Hotelling's factor to first order, for the weight that the listeners' own scatter has.
+        """
+        return 1 + (count - 1) * self._own_freedom / (self._own_freedom + POOLED_FREEDOM) ** 2
+
 
 def unseen_listener_variance(solution: Solution, freedom: int) -> float:
     """What to add to the variance of each listener's effect, if listeners seem hardly to differ.

@@ -21,11 +21,13 @@ from gesilab.report.figures.drawing import (
     cloud,
     group_label,
     legend,
+    looks,
     new_figure,
     plot,
     set_title,
     widened,
 )
+from gesilab.report.mixed.benefit_tables import BENEFIT_TABLES
 from gesilab.report.mixed.tables import MODEL_TABLES
 from gesilab.report.mixed.text import figure_titles
 from gesilab.report.table import Row
@@ -53,7 +55,8 @@ def draw(
         if name == "model_items":
             figure, header, rows = _items(fit, noun)
         else:
-            figure, header, rows = _srts(fit) if name == "model_srts" else _differences(fit)
+            drawn = {"model_srts": _srts, "model_differences": _differences, "model_benefits": _benefits}
+            figure, header, rows = drawn[name](fit)
         set_title(figure.axes[0], label)
     source = source or {}
     return Drawing(figure, header, [(*source.values(), *row) for row in rows], tuple(source))
@@ -92,6 +95,20 @@ def _differences(fit: ModelFit) -> _Drawn:
     return figure, *_table("model_differences", fit)
 
 
+def _benefits(fit: ModelFit) -> _Drawn:
+    """A row for each processing, in which its benefits in the noises lie one above another."""
+    processings = list(dict.fromkeys(each.processing for each in fit.benefits))
+    look = looks([each.noise for each in fit.benefits])
+    figure, axes = _rows(processings, row_height_in=0.25 + 0.17 * len(look))
+    for each in fit.benefits:
+        aside = (list(look).index(each.noise) + 1) / (len(look) + 1) - 0.5
+        _interval(axes, each.estimate, processings.index(each.processing) + 0.8 * aside, look[each.noise])
+    axes.axvline(0, color=MUTED, linewidth=0.8, zorder=0)
+    axes.set(xlabel="Benefit (dB), with 95% interval; positive is better", xlim=widened(axes.get_xlim()))
+    legend(figure, {f"in {noise}": style | {"linestyle": "-"} for noise, style in look.items()})
+    return figure, *_table("model_benefits", fit)
+
+
 def _items(fit: ModelFit, noun: str) -> _Drawn:
     figure, (axes,) = new_figure()
     rank = np.arange(1, len(fit.items) + 1)
@@ -123,22 +140,32 @@ def _items(fit: ModelFit, noun: str) -> _Drawn:
 
 
 def _intervals(estimates: Sequence[tuple[str, Estimate]], row_height_in: float) -> tuple[Figure, Axes]:
-    """A figure with one labelled row for each estimate, from the top down."""
+    """A figure with one labelled row for each estimate."""
+    figure, axes = _rows([label for label, _ in estimates], row_height_in)
+    for place, (_, estimate) in enumerate(estimates):
+        _interval(axes, estimate, place, _ESTIMATE)
+    return figure, axes
+
+
+def _rows(names: Sequence[str], row_height_in: float) -> tuple[Figure, Axes]:
+    """An empty figure with a labelled row for each name, from the top down."""
     figure, (axes,) = new_figure()
-    labels = [textwrap.fill(_shortened(label, 80), 28) for label, _ in estimates]
+    labels = [textwrap.fill(_shortened(name, 80), 28) for name in names]
     most_lines = max(label.count("\n") + 1 for label in labels)
     figure.set_figheight(1.4 + len(labels) * max(row_height_in, 0.17 * most_lines))
-    for place, (_, estimate) in enumerate(estimates):
-        if estimate.value_db is None:
-            axes.text(
-                0.02, place, "no estimate", color=MUTED, va="center", transform=axes.get_yaxis_transform()
-            )
-        else:
-            plot(axes, np.array([estimate.ci_low_db, estimate.ci_high_db], float), [place] * 2, color=INK)
-            plot(axes, estimate.value_db, place, _ESTIMATE)
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.5)
     return figure, axes
+
+
+def _interval(axes: Axes, estimate: Estimate, place: float, look: Mapping[str, Any]) -> None:
+    if estimate.value_db is None:
+        colour = MUTED if look is _ESTIMATE else look["color"]
+        axes.text(0.02, place, "no estimate", color=colour, va="center", transform=axes.get_yaxis_transform())
+    else:
+        ends_db = np.array([estimate.ci_low_db, estimate.ci_high_db], float)
+        plot(axes, ends_db, [place] * 2, color=look["color"])
+        plot(axes, estimate.value_db, place, look)
 
 
 def _ends(estimate: Estimate) -> Row:
@@ -146,7 +173,8 @@ def _ends(estimate: Estimate) -> Row:
 
 
 def _table(name: str, fit: ModelFit) -> tuple[Sequence[str], Sequence[Row]]:
-    return list(MODEL_TABLES[name].columns), list(MODEL_TABLES[name].rows(fit))
+    table = (MODEL_TABLES | BENEFIT_TABLES)[name]
+    return list(table.columns), list(table.rows(fit))
 
 
 def _shortened(text: str, most: int) -> str:

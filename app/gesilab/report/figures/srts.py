@@ -23,7 +23,7 @@ from gesilab.report.figures.drawing import (
     set_title,
     widened,
 )
-from gesilab.report.wording import number, p_value
+from gesilab.report.wording import number, p_stated
 
 _REASONS = {-1: "below range", 0: None, 1: "above range"}
 _OPEN = {"markerfacecolor": "none", "linestyle": ""}
@@ -88,8 +88,7 @@ def against_pips(panels: Sequence[Panel]) -> Drawing:
         if trend := panel.view.pip_trend:
             ends = np.array([cells.pip_mean.min(), cells.pip_mean.max()])
             axes.plot(ends, trend.intercept_db + trend.slope_db_per_pip * ends, color=INK)
-            p = p_value(trend.p)
-            title += f"\nr = {number(trend.correlation, 2)}, p {p if '<' in p else '= ' + p}"
+            title += f"\nr = {number(trend.correlation, 2)}, {p_stated(trend.p)}"
         axes.set(xlabel="Mean number of pips heard", ylabel="SRT, mean of conditions (dB SNR)")
         set_title(axes, title)
         columns = cells.pseudonyms, cells.pip_mean, mean_db, n_censored

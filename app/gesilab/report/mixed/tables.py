@@ -6,33 +6,37 @@ from gesilab.analysis.mixed.result import Estimate, ModelFit
 from gesilab.report.table import Columns, ResultTable, Row, rounded
 
 _CONDITION: Columns = {"condition": "The condition's name."}
-_UNCERTAINTY: Columns = {
+UNCERTAINTY: Columns = {
     "se_db": "Its standard error.",
     "ci_low_db": "The lower end of its 95% interval.",
     "ci_high_db": "The upper end.",
 }
-_REASON: Columns = {"reason": "Why there is no estimate. Empty if there is one."}
+REASON: Columns = {"reason": "Why there is no estimate. Empty if there is one."}
 
 
-def _cells(estimate: Estimate) -> Row:
+def estimate_cells(estimate: Estimate) -> Row:
     return rounded(estimate.value_db, estimate.se_db, estimate.ci_low_db, estimate.ci_high_db)
+
+
+def p_cells(*p_values: float | None) -> Row:
+    return [None if p is None else float(f"{p:.6g}") for p in p_values]
 
 
 def _conditions(fit: ModelFit) -> Iterator[Row]:
     for each in fit.conditions:
         curve = rounded(each.spread_db, fit.lapse_in(each))
-        yield each.condition, *_cells(each.srt), *curve, each.n_listeners, each.srt.reason
+        yield each.condition, *estimate_cells(each.srt), *curve, each.n_listeners, each.srt.reason
 
 
 def _differences(fit: ModelFit) -> Iterator[Row]:
     for each in fit.differences:
-        p_values = (None if p is None else float(f"{p:.6g}") for p in (each.p, each.p_holm))
-        yield each.condition, each.reference, *_cells(each.estimate), *p_values, each.estimate.reason
+        p_values = p_cells(each.p, each.p_holm)
+        yield each.condition, each.reference, *estimate_cells(each.estimate), *p_values, each.estimate.reason
 
 
 def _listeners(fit: ModelFit) -> Iterator[Row]:
     for each in fit.listeners:
-        yield each.listener, each.condition, *_cells(each.srt), each.srt.reason
+        yield each.listener, each.condition, *estimate_cells(each.srt), each.srt.reason
 
 
 def _items(fit: ModelFit) -> Iterator[Row]:
@@ -51,12 +55,12 @@ MODEL_TABLES: dict[str, ResultTable[ModelFit]] = {
         {
             **_CONDITION,
             "srt_db": "The SNR at which the average listener is midway between guessing and all correct.",
-            **_UNCERTAINTY,
+            **UNCERTAINTY,
             "spread_db": "The σ of the cumulative Gaussian for one item. A steeper curve has a smaller σ.",
             "lapse_rate": "The share of answers that are wrong however high the SNR is. Conditions share it, "
             "except one whose scores level off well below the others'.",
             "n_listeners": "How many listeners it rests on.",
-            **_REASON,
+            **REASON,
         },
         _conditions,
     ),
@@ -66,10 +70,10 @@ MODEL_TABLES: dict[str, ResultTable[ModelFit]] = {
             **_CONDITION,
             "reference": "The condition that it is compared with.",
             "difference_db": "The condition's SRT minus the reference's. A negative value is a benefit.",
-            **_UNCERTAINTY,
+            **UNCERTAINTY,
             "p": "The two-sided p value for no difference.",
             "p_holm": "The same, with Holm's correction for all the comparisons in this table.",
-            **_REASON,
+            **REASON,
         },
         _differences,
     ),
@@ -80,8 +84,8 @@ MODEL_TABLES: dict[str, ResultTable[ModelFit]] = {
             **_CONDITION,
             "srt_db": "Their SRT, corrected for the items that they heard and drawn towards the group's. "
             "To correlate SRTs with something else, use those that were fitted alone.",
-            **_UNCERTAINTY,
-            **_REASON,
+            **UNCERTAINTY,
+            **REASON,
         },
         _listeners,
     ),

@@ -2,11 +2,12 @@
 
 from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL
 from gesilab.analysis.mixed.result import ConditionFit, Difference, Effect, Estimate, ModelFit
-from gesilab.report.wording import counted, listed, number, p_value
+from gesilab.report.mixed import benefit_text
+from gesilab.report.wording import counted, listed, number, p_stated, signed
 
 
 def answer(fit: ModelFit) -> str:
-    """The one sentence that leads a page of results."""
+    """What leads a page of results."""
     if fit.reason:
         return f"The mixed model could not be fitted, because {fit.reason}."
     measured = [each for each in fit.conditions if each.srt.value_db is not None]
@@ -14,7 +15,9 @@ def answer(fit: ModelFit) -> str:
     if not measured:
         reasons = dict.fromkeys(each.srt.reason or "" for each in fit.conditions)
         return f"No SRT could be estimated ({'; '.join(reasons)})."
-    if len(measured) == 1:
+    if benefits := benefit_text.answer(fit):
+        sentence = benefits.removesuffix(".")
+    elif len(measured) == 1:
         (only,) = measured
         where = f" in {only.condition}" if len(fit.conditions) > 1 else ""
         sentence = f"The SRT{where} is {number(only.srt.value_db)} dB ({_interval(only.srt)})"
@@ -71,7 +74,9 @@ def figure_titles(fit: ModelFit, noun: str = "word") -> dict[str, str]:
     titles = {}
     if any(each.srt.value_db is not None for each in fit.conditions):
         titles["model_srts"] = "SRT by condition"
-    if any(each.estimate.value_db is not None for each in fit.differences):
+    if any(each.estimate.value_db is not None for each in fit.benefits):
+        titles["model_benefits"] = "Benefit in each noise"
+    elif any(each.estimate.value_db is not None for each in fit.differences):
         titles["model_differences"] = "Differences between conditions"
     if fit.items:
         titles["model_items"] = f"{noun.capitalize()}s by difficulty"
@@ -109,6 +114,7 @@ def methods(
     ]
     if uses_holm(fit):
         sentences.append(f"Holm’s method corrected the p values for {len(fit.differences)} differences.")
+    sentences += benefit_text.methods(fit)
     if fit.left_out:
         sentences.append(
             f"The model left out {counted(len(fit.left_out), 'listener')} whose answers looked like nonsense."
@@ -126,9 +132,11 @@ def _interval(estimate: Estimate) -> str:
 
 def _one_difference(difference: Difference) -> str:
     assert difference.p_holm is not None and difference.estimate.value_db is not None
-    value_db, p = difference.estimate.value_db, p_value(difference.p_holm)
-    evidence = f"{_interval(difference.estimate)}, p {p if '<' in p else '= ' + p}"
-    stated = f"{'+' * (round(value_db, 1) > 0)}{number(value_db)} dB"
+    value_db = difference.estimate.value_db
+    evidence, stated = (
+        f"{_interval(difference.estimate)}, {p_stated(difference.p_holm)}",
+        f"{signed(value_db)} dB",
+    )
     if not is_significant(difference):
         return (
             f"The SRT in {difference.condition} does not differ significantly from that in "
