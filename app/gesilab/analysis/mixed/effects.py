@@ -130,7 +130,7 @@ class Posterior:
         return np.asarray(np.einsum("kij,lji->kl", learnt, learnt) / (2 * (term.n_blocks - 1)))
 
     def scatter(self, term: Term, means: Floats, solved: Floats) -> tuple[Floats, Floats]:
-        """How much the term's blocks pull some estimates to and fro, and how much the variances would have it.
+        """How much the term's blocks pull some estimates to and fro, and how much the variances would.
 
         Both are matrices of sums of squares and products. The estimates are Aᵀ `means`, and `solved` is H⁻¹A.
         """
