@@ -12,7 +12,7 @@ from sqlalchemy import text
 from gesilab.errors import Refusal
 from gesilab.services import backups, studies
 from gesilab.services.export import files, report
-from gesilab.services.export.catalogue import TABLES
+from gesilab.services.export.catalogue import tables_of
 from gesilab.services.results import stored_results
 from gesilab.services.results.snapshot import Snapshot
 from gesilab.settings import Settings
@@ -55,7 +55,7 @@ def test_a_restored_backup_gives_the_same_exports_and_carries_on(store, study, c
 
     assert gesilab(store.settings, "backup", tmp_path / "backup.zip").returncode == 0
     assert b"pilot" in gesilab(elsewhere.settings, "restore", tmp_path / "backup.zip").stdout
-    for table in TABLES:
+    for table in tables_of(study):
         assert exported(elsewhere, "pilot", table) == exported(store, "pilot", table), table
     assert rows(elsewhere, tables.users) == rows(store, tables.users)
     assert (tmp_path / "backup.zip").stat().st_mode & 0o077 == 0

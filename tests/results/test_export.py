@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from gesilab.cli import app
 from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.services import accounts
-from gesilab.services.export.catalogue import TABLES
+from gesilab.services.export.catalogue import tables_of
 from gesilab.services.monitoring import roster
 from gesilab.services.participation import enrolment, playback
 from tests.results.support import exported, finisher, table
@@ -69,7 +69,7 @@ def test_the_zip_holds_every_table_as_the_codebook_has_it_and_nothing_that_ident
 
     archive = zipfile.ZipFile(io.BytesIO(exported(store, study, "zip")))
     codebook = pd.read_csv(archive.open("codebook.csv")).dropna()
-    for name in TABLES:
+    for name in tables_of(study):
         header, *rows = csv.reader(io.TextIOWrapper(archive.open(f"{name}.csv"), "utf-8-sig"))
         assert header == codebook.query("table == @name").column.tolist()
         assert all(len(row) == len(header) for row in rows)
@@ -87,7 +87,7 @@ def test_the_zip_holds_every_table_as_the_codebook_has_it_and_nothing_that_ident
 
 
 def test_a_study_without_listeners_exports_its_columns(store, study):
-    for name, definition in TABLES.items():
+    for name, definition in tables_of(study).items():
         assert table(store, study, name).columns.tolist() == list(definition.columns)
     assert b"Included: 0" in exported(store, study, "report")
 

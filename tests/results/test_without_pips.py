@@ -52,7 +52,7 @@ def test_a_listener_in_two_sittings_is_analysed_at_the_stated_rho(client, store,
     run_jobs(store)
 
     assert not backlog.failures(store, study)
-    tables = {name: table(store, study, name) for name in catalogue.TABLES}
+    tables = {name: table(store, study, name) for name in catalogue.tables_of(study)}
     for name in ("trials", "listeners", "sittings", "predictions"):
         assert set(tables[name].rho) == {0.6}
     assert len(tables["trials"]) == tables["predictions"].predicted_pct.count() == 20

@@ -9,8 +9,19 @@ import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 from gesilab.scoring.answer_key import AnswerKey
+
+
+class Pick(NamedTuple):
+    """What a listener chose at one place. Positions count from 1, in the order that they were shown."""
+
+    spoken: str
+    chosen: str
+    spoken_position: int
+    chosen_position: int
+    n_choices: int
 
 
 @dataclass(frozen=True)

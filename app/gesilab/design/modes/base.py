@@ -11,6 +11,7 @@ from gesilab.analysis.task import Answering, Task
 from gesilab.design.items import Word
 from gesilab.design.settings import StudySettings
 from gesilab.scoring.answer_key import AnswerKey
+from gesilab.scoring.choice_key import Pick
 
 
 class ResponseMode(ABC):
@@ -19,6 +20,8 @@ class ResponseMode(ABC):
     item_noun: ClassVar[str]  # what is heard in one trial, such as "sentence"
     scored_noun: ClassVar[str]  # what is counted as right or wrong, such as "keyword"
     longest_answer: ClassVar[int]  # in characters
+    own_tables: ClassVar[tuple[str, ...]] = ()  # the exported tables that other modes do not have
+    shows_answer: ClassVar[bool] = False  # if it is among those shown, so that any small hint gives it away
 
     def __init__(self, settings: StudySettings, words: Sequence[Word]) -> None:
         self.settings, self.words = settings, words
@@ -44,6 +47,10 @@ class ResponseMode(ABC):
 
         It is all that the browser learns of an item, so it must not depend on which choice is right.
         """
+        return []
+
+    def picks(self, item: int, answer: str, seed: int) -> list[Pick]:
+        """What that listener picked among the choices at each place."""
         return []
 
     @abstractmethod

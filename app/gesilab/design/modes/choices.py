@@ -12,13 +12,15 @@ from numpy.random import Generator
 from gesilab.design.modes.base import ResponseMode
 from gesilab.design.seeded import shuffled
 from gesilab.errors import Refusal
-from gesilab.scoring.choice_key import ChoiceKey, as_answer
+from gesilab.scoring.choice_key import ChoiceKey, Pick, as_answer
 
 
 class ChoicesMode(ResponseMode):
     item_noun = "item"
     scored_noun = "choice"
     longest_answer = 1000
+    own_tables = ("choices", "confusions")
+    shows_answer = True
 
     @cached_property
     def key(self) -> ChoiceKey:
@@ -43,6 +45,15 @@ class ChoicesMode(ResponseMode):
                 choices = shuffled(choices, seed, "choices", choices)
             shown.append(choices)
         return shown
+
+    def picks(self, item: int, answer: str, seed: int) -> list[Pick]:
+        places = zip(
+            self.key.spoken[item], self.key.chosen(item, answer), self.shown(item, seed), strict=True
+        )
+        return [
+            Pick(spoken, chosen, shown.index(spoken) + 1, shown.index(chosen) + 1, len(shown))
+            for spoken, chosen, shown in places
+        ]
 
     def require_valid(self, item: int, answer: str) -> None:
         places, chosen = self.words[item].places, self.key.chosen(item, answer)

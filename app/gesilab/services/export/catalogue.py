@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from gesilab.design.modes import MODES
 from gesilab.design.study import Study
 from gesilab.errors import NotFound
 from gesilab.report.csv_text import csv_file
 from gesilab.report.table import Row
 from gesilab.report.wording import BIASED_IF_ADAPTIVE
-from gesilab.services.export import answers, estimates, group, mixed, people, stimuli, truth
+from gesilab.services.export import answers, choices, estimates, group, mixed, people, stimuli, truth
 from gesilab.services.export.table import Export, Table
 
 _FROM_SCORES_AT_EACH_SNR = (
@@ -25,6 +26,7 @@ def _codebook(export: Export) -> Iterator[Row]:
 
 TABLES: dict[str, Table] = {
     "trials": answers.TRIALS,
+    **choices.TABLES,
     "listeners": people.LISTENERS,
     "pips": answers.PIPS,
     **mixed.TABLES,
@@ -64,10 +66,17 @@ def left_out(study: Study) -> tuple[str, ...]:
 
 
 def tables_of(study: Study) -> dict[str, Table]:
-    return {name: table for name, table in TABLES.items() if name not in left_out(study)}
+    absent = {*left_out(study), *_of_other_modes(study)}
+    return {name: table for name, table in TABLES.items() if name not in absent}
+
+
+def _of_other_modes(study: Study) -> set[str]:
+    return {name for mode in MODES.values() for name in mode.own_tables}.difference(study.mode.own_tables)
 
 
 def require_table(study: Study, name: str) -> None:
+    if name in _of_other_modes(study):
+        raise NotFound(f"This study has no table {name}, as its listeners answer in another way.", "no_table")
     if name in left_out(study):
         instead = "Use model_conditions, model_differences and predicted_srt."
         raise NotFound(f"An adaptive study has no table {name}. {BIASED_IF_ADAPTIVE} {instead}", "no_table")

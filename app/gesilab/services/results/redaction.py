@@ -10,9 +10,12 @@ import json
 import re
 import shutil
 import zipfile
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
+from operator import itemgetter
 from typing import IO
 
+from gesilab.report.csv_text import BOM
 from gesilab.report.wording import counted
 
 _NOTE_FILE = "ERASED.txt"
@@ -24,8 +27,7 @@ def keeping_only(data: bytes, pseudonyms: Collection[str]) -> bytes:
     """The zip file without the rows of any other listener, and with a note that says so."""
     written = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(written, "w", zipfile.ZIP_DEFLATED) as new:
-        listed = csv.DictReader(io.StringIO(old.read("listeners.csv").decode("utf-8-sig"), newline=""))
-        erased = {row["listener"] for row in listed}.difference(pseudonyms)
+        erased = {row["listener"] for row in _rows(old, "listeners.csv")}.difference(pseudonyms)
         about = json.loads(old.read("study.json"))
         about["erased_listeners"] = about.get("erased_listeners", 0) + len(erased)
         note = _note(about["erased_listeners"])
@@ -33,6 +35,8 @@ def keeping_only(data: bytes, pseudonyms: Collection[str]) -> bytes:
             "study.json": json.dumps(about, indent=2, ensure_ascii=False),
             "report.html": _report(old.read("report.html").decode(), erased, note),
         }
+        if "confusions.csv" in old.namelist():
+            rewritten["confusions.csv"] = _confusions(old, erased)
         for member in old.infolist():
             if member.filename in rewritten:
                 new.writestr(_like(member), rewritten[member.filename])
@@ -44,6 +48,28 @@ def keeping_only(data: bytes, pseudonyms: Collection[str]) -> bytes:
                         shutil.copyfileobj(source, target)
         new.writestr(_like(old.getinfo("study.json"), _NOTE_FILE), f"{note}\n")
     return written.getvalue()
+
+
+def _rows(archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, str]]:
+    with io.TextIOWrapper(archive.open(name), "utf-8-sig", newline="") as text:
+        yield from csv.DictReader(text)
+
+
+def _confusions(archive: zipfile.ZipFile, erased: set[str]) -> str:
+    """Counted again, or their difference from the remaining choices would be an erased listener's answers."""
+    names = "study", "cohort", "condition", "place", "spoken", "chosen"
+    confusion = itemgetter(*names)
+    counts = Counter(
+        confusion(row)
+        for row in _rows(archive, "choices.csv")
+        if row["listener"] not in erased and row["included"] == row["counted"] == "1"
+    )
+    in_order = map(confusion, _rows(archive, "confusions.csv"))
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [(*names, "count"), *((*each, counts[each]) for each in in_order if counts[each])]
+    )
+    return BOM + text.getvalue()
 
 
 def _note(count: int) -> str:
