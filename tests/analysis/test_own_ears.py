@@ -34,7 +34,7 @@ def test_a_loss_that_flattens_the_index_gets_a_curve_of_its_own(snr_db):
 
 def test_the_normal_ear_never_stands_in_for_an_index_that_is_awaited():
     trials = with_losses(srts.table(srts.FIXED_DB, 2), [1, 5])
-    trials.own.gesi_d[0] = np.nan
+    trials.own.gesi_d[0], trials.rows["pip_mean"] = np.nan, 11
     status = predict_srts(trials, srts.RHO, srts.SIGMOID).status[:, 0]
     assert np.flatnonzero(status == Status.no_prediction).tolist() == [1]
     assert np.argwhere(np.isnan(trials.gesi_cells().d(group.LINE)[:, 0]))[:, 0].tolist() == [1]

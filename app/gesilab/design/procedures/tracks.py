@@ -3,7 +3,8 @@
 A word is played at the median of the posterior for the listener's SRT in its condition, plus an allowance for
 the word's difficulty. The prior takes that SRT as the crowd's, plus an offset of the listener's that all
 conditions share, plus an offset in this condition alone. So an answer in one condition also moves the others.
-Both offsets have heavy tails, which lets a track reach someone who is unlike the crowd.
+Both offsets have heavy tails, which lets a track reach someone who is unlike the crowd. The curve
+rises from the guess rate, and the keywords of a sentence count for less than separate words.
 
 The tracks only place the words. No result is taken from them. docs/adaptive.md gives their accuracy.
 """
@@ -15,8 +16,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from gesilab.analysis.dependence import TYPICAL_CORRELATION, dispersion
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.psychometric import Floats, proportion_correct
+from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.design.settings import StudySettings
 
 # An answer decides the SNR of the word after next, so that the next word is in the browser already. This
@@ -33,8 +36,7 @@ _DEGREES_OF_FREEDOM = 3  # of the offsets' t distributions
 # The posterior is held at whole numbers of dB from the crowd's SRT, and SNRs are counted in the same way.
 _REACH_DB = 40
 _OFFSETS_DB = np.arange(-_REACH_DB, _REACH_DB + 1.0)
-_RIGHT = np.maximum(proportion_correct(_OFFSETS_DB[:, None], _OFFSETS_DB, _SPREAD_DB), 0.01)  # lucky guesses
-_LOG_LIKELIHOOD = np.log([1 - _RIGHT, _RIGHT])  # by whether the word was right, its SNR, and the SRT
+_LEAST_CHANCE = 0.01  # even a typed word is sometimes guessed
 
 
 class Crowd(NamedTuple):
@@ -80,14 +82,16 @@ class Crowd(NamedTuple):
 
 
 class Tracks(NamedTuple):
-    """All that decides one listener's SNRs. The last four lists follow the order of their test words.
+    """All that decides one listener's SNRs. The last six lists follow the order of their test words.
 
     Attributes:
         srts_db, condition_sds_db, listener_sd_db: As the `Crowd` gave them when this listener began.
         conditions, allowances_db: Of every word.
         snrs_db: Of the words that have been placed.
-        right: 1 or 0 for each answer, as it was judged when it was given. A spelling that is accepted later
-            changes its score, but not this.
+        right: How much of each answer was right, as it was judged when it was given. A spelling that is
+            accepted later changes its score, but not this.
+        n_scored, guess_rates: The `Task` of each answer. Tracks of an earlier release lack them, and are of
+            single words.
     """
 
     srts_db: list[float]
@@ -97,6 +101,8 @@ class Tracks(NamedTuple):
     allowances_db: list[int]
     snrs_db: list[float]
     right: list[int]
+    n_scored: list[float]
+    guess_rates: list[float]
 
     @classmethod
     def begin(cls, settings: StudySettings, planned: Sequence[tuple[int, int]], crowd: Crowd) -> Self:
@@ -104,11 +110,15 @@ class Tracks(NamedTuple):
         conditions = [condition for _, condition in planned]
         allowances_db = [crowd.allowances_db[word] for word, _ in planned]
         prior = crowd.srts_db, crowd.condition_sds_db, crowd.listener_sd_db
-        return cls(*prior, conditions, allowances_db, [], [])._placed(settings)
+        return cls(*prior, conditions, allowances_db, [], [], [], [])._placed(settings)
 
-    def after(self, settings: StudySettings, right: bool) -> Self:
-        """The tracks once the next word has been answered."""
-        return self._replace(right=[*self.right, int(right)])._placed(settings)
+    def after(self, settings: StudySettings, n_correct: int, task: Task = ONE_WORD) -> Self:
+        """The tracks once the next item has been answered."""
+        return self._replace(
+            right=[*self.right, int(n_correct)],
+            n_scored=[*self.n_scored, task.n_scored],
+            guess_rates=[*self.guess_rates, round(task.guess_rate, 2) or 0],
+        )._placed(settings)
 
     def estimate_db(self, condition: int) -> float:
         """The median of the posterior for the listener's SRT in this condition."""
@@ -126,7 +136,10 @@ class Tracks(NamedTuple):
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        return cls(*json.loads(text))
+        fields = json.loads(text)
+        if len(fields) < len(cls._fields):
+            fields += [[each] * len(fields[-1]) for each in ONE_WORD]
+        return cls(*fields)
 
     def _placed(self, settings: StudySettings) -> Self:
         due = range(len(self.snrs_db), min(len(self.right) + WORDS_AHEAD, len(self.conditions)))
@@ -145,13 +158,27 @@ class Tracks(NamedTuple):
         conditions = np.array(self.conditions[:count], int)
         above_db = np.subtract(self.snrs_db[:count], self.allowances_db[:count])
         above_db = np.rint(above_db - np.array(self.srts_db)[conditions]).astype(int)
-        by_answer = _LOG_LIKELIHOOD[self.right, np.clip(above_db, -_REACH_DB, _REACH_DB) + _REACH_DB]
+        snr, guess_rates = np.clip(above_db, -_REACH_DB, _REACH_DB) + _REACH_DB, np.array(self.guess_rates)
+        if_wrong, if_right = by_outcome = np.empty((2, count, len(_OFFSETS_DB)))
+        for guess_rate in set(self.guess_rates):
+            alike = guess_rates == guess_rate
+            by_outcome[:, alike] = _log_likelihoods(guess_rate)[:, snr[alike]]
+        right, scored = np.array([self.right, self.n_scored], np.float64)[..., None]
+        by_answer = (right * if_right + (scored - right) * if_wrong) / dispersion(scored, TYPICAL_CORRELATION)
         sums = (conditions == np.arange(len(self.srts_db))[:, None]) @ by_answer
         return np.asarray(np.exp(sums - sums.max(axis=1, keepdims=True)))
 
 
 def nearest_step_db(steps_db: Sequence[float], wanted_db: float) -> float:
     return min(steps_db, key=lambda step_db: abs(step_db - wanted_db))
+
+
+@lru_cache(maxsize=64)
+def _log_likelihoods(guess_rate: float) -> Floats:
+    """By whether a word was right, its SNR, and the SRT."""
+    right = proportion_correct(_OFFSETS_DB[:, None], _OFFSETS_DB, _SPREAD_DB, guess_rate)
+    right = np.maximum(right, _LEAST_CHANCE)
+    return np.asarray(np.log([1 - right, right]))
 
 
 @lru_cache(maxsize=128)

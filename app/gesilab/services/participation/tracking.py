@@ -23,8 +23,11 @@ def begun(connection: Connection, run: Run, slot: int) -> dict[str, object]:
 def answered(run: Run, step: Step, value: str) -> dict[str, object]:
     if not (run.tracks and step.kind == "word" and step.trial):
         return {}
-    right = run.study.answer_key.is_right(step.trial.word, value)
-    return {"tracks": run.tracks.after(run.study.settings, right).to_json()}
+    n_correct, task = (
+        sum(run.study.answer_key.marks(step.trial.word, value)),
+        run.study.mode.task(step.trial.word),
+    )
+    return {"tracks": run.tracks.after(run.study.settings, n_correct, task).to_json()}
 
 
 def allowance_db(run: Run, step: Step) -> int | None:
