@@ -15,8 +15,10 @@ import numpy as np
 from benchmarks.adaptive_listeners import CONDITIONS, Case, in_memory, through_the_path
 from gesilab.analysis.prediction.rho import RhoLine
 from gesilab.analysis.summary import fit_listener
+from gesilab.analysis.task import ONE_WORD, Task
 
 FAR_UP, FAR_DOWN = (1, 4, 15, 2), (1, 4, -15, 2)
+TASKS = {"sentences": (40, Task(5)), "rhymes": (160, Task(1, 0.5)), "triplets": (80, Task(3, 0.1))}
 CASES = {
     "The paper's design, 400 words": Case("fixed", 400),
     "Adaptive, 120 words": Case(),
@@ -30,6 +32,11 @@ CASES = {
     "120, -15 dB and three slips, all at once": Case(srts_db=FAR_DOWN, slips=3, all_at_once=True),
     "Staircase, 120 words": Case("staircase"),
     "Staircase, 120, +15 dB and three slips": Case("staircase", srts_db=FAR_UP, slips=3),
+    **{
+        f"{procedure}, {items} {name}": Case(method, items, task=task)
+        for name, (items, task) in TASKS.items()
+        for procedure, method in (("Adaptive", "tracks"), ("Fixed", "fixed"))
+    },
 }
 HEADER = (
     "Case | RMS error of a listener's SRT | in the worst condition | fitted alone | worst bias of a condition"
@@ -102,8 +109,9 @@ def main():
     simulated = in_memory if options.through == "memory" else through_the_path
     print(HEADER)
     for name, case in CASES.items():
-        # The product has no staircase, so that runs only in memory.
-        if re.search(options.only, name) and (case.method != "staircase" or simulated is in_memory):
+        # The product has no staircase, and the stored study is of words, so the others run only in memory.
+        can_run = simulated is in_memory or (case.method != "staircase" and case.task == ONE_WORD)
+        if re.search(options.only, name) and can_run:
             report(name, [judged(case, *simulated(case, seed)) for seed in range(options.studies)])
 
 

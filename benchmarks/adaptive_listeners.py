@@ -11,6 +11,7 @@ from sqlalchemy import delete
 from gesilab.analysis.mixed.fit import Names, fit_model
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.population import StatedPopulation
+from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.analysis.trials import TRIAL
 from gesilab.design import procedures
 from gesilab.design.procedures.tracks import Crowd, nearest_step_db
@@ -40,6 +41,7 @@ class Case:
     listeners: int = 40
     all_at_once: bool = False  # so that nobody starts from the others' results
     slips: int = 0  # how many of each listener's first answers are wrong by accident
+    task: Task = ONE_WORD
 
     @property
     def design(self):
@@ -69,10 +71,11 @@ def in_memory(case, seed):
     words, by_listener, crowd = [f"word {each}" for each in range(case.words)], [], None
     for number, own_db in enumerate(true_db):
 
-        def is_right(word, condition, snr_db, own_db=own_db):
-            return random.random() < population.chance_right(snr_db, own_db[condition], offsets_db[word])
+        def n_right(word, condition, snr_db, own_db=own_db):
+            chance = population.chance_right(snr_db, own_db[condition], offsets_db[word], case.task)
+            return sum(case.task.draw(chance, population.correlation, random))
 
-        by_listener.append(_listen(case, settings, number % settings.cell_count, crowd, is_right))
+        by_listener.append(_listen(case, settings, number % settings.cell_count, crowd, n_right))
         if case.refits_after(number + 1):
             crowd = Crowd.fitted(settings, words, _model(by_listener, words))
     return Simulated(true_db, by_listener, _model(by_listener, words))
@@ -122,8 +125,8 @@ class _Staircase:
         self.snr_db = nearest_step_db(self.steps_db, self.snr_db + (-step_db if right else step_db))
 
 
-def _listen(case, settings, slot, crowd, is_right):
-    """One listener's rows of the table of trials. `is_right(word, condition, snr_db)` draws an answer."""
+def _listen(case, settings, slot, crowd, n_right):
+    """One listener's rows of the table of trials. `n_right(word, condition, snr_db)` draws an answer."""
     procedure, design = procedures.of(settings), settings.design
     planned = [trial for block in procedure.blocks(settings, slot) for trial in block]
     tracks = procedure.begin(settings, slot, crowd) if case.method == "tracks" else None
@@ -132,13 +135,14 @@ def _listen(case, settings, slot, crowd, is_right):
     for number, trial in enumerate(planned):
         condition = CONDITIONS.index(trial.condition)
         snr_db = tracks.snrs_db[number] if tracks else getattr(trial, "snr_db", staircases[condition].snr_db)
-        right = number >= case.slips and is_right(trial.word, condition, snr_db)
+        right = number >= case.slips and n_right(trial.word, condition, snr_db)
         heard.append((trial.word, condition, snr_db, right))
         staircases[condition].answered(right)
-        tracks = tracks and tracks.after(settings, right)
+        tracks = tracks and tracks.after(settings, right, case.task)
     rows = np.zeros(len(heard), TRIAL)
     rows["item"], rows["condition"], rows["snr_db"], rows["n_correct"] = zip(*heard, strict=True)
-    rows["n_scored"], rows["counted"], rows["allowance_db"] = 1, True, tracks.allowances_db if tracks else 0
+    rows["n_scored"], rows["guess_rate"] = case.task
+    rows["counted"], rows["allowance_db"] = True, tracks.allowances_db if tracks else 0
     return rows
 
 

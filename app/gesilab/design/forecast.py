@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gesilab.analysis.dependence import TYPICAL_CORRELATION, chance_in_one_trial
 from gesilab.analysis.psychometric import Floats, fit_srt, proportion_correct
+from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.design.procedures import adaptive
 from gesilab.design.settings import PAPER_CONDITIONS, Design, StudySettings
 from gesilab.design.study import Study
@@ -32,35 +34,44 @@ def forecast(study: Study) -> Forecast:
     seconds = design.noise_before_s + study.materials.word_s + design.noise_after_s
     return Forecast(
         expected_minutes(settings),
-        float(np.sqrt(np.mean([_error_db(design, snrs_db) ** 2 for snrs_db in snrs]))),
+        float(
+            np.sqrt(np.mean([_error_db(design, snrs_db, study.mode.average_task) ** 2 for snrs_db in snrs]))
+        ),
         stimuli,
         round(_COMMON_BYTES + stimuli * (seconds * _FLAC_BYTES_PER_S + _MEASURE_BYTES)),
     )
 
 
-def _error_db(design: Design, snrs_db: tuple[float, ...]) -> float:
+def _error_db(design: Design, snrs_db: tuple[float, ...], task: Task) -> float:
     if design.is_adaptive:
-        return adaptive_error_db(design.model_copy(update={"snrs_db": snrs_db}))
-    return srt_error_db(snrs_db, design.words_per_cell)
+        return adaptive_error_db(design.model_copy(update={"snrs_db": snrs_db}), task)
+    return srt_error_db(snrs_db, design.words_per_cell, task)
 
 
 @lru_cache(maxsize=64)
-def srt_error_db(snrs_db: tuple[float, ...], words_per_cell: int) -> float:
+def srt_error_db(snrs_db: tuple[float, ...], words_per_cell: int, task: Task = ONE_WORD) -> float:
     """The RMS error of one listener's SRT in one condition.
 
     The simulated listeners' SRTs lie evenly over the tested SNRs, and their spreads run from 2 to 8 dB.
     """
     random = np.random.default_rng(0)
     true_db, spread_db = _listeners(snrs_db, SIMULATED_LISTENERS, random)
-    correct = random.binomial(
-        words_per_cell, proportion_correct(snrs_db, true_db[:, None], spread_db[:, None])
-    )
-    fitted_db = np.array([fit_srt(snrs_db, counts, words_per_cell).value_db for counts in correct], float)
+    chances = proportion_correct(snrs_db, true_db[:, None], spread_db[:, None], task.guess_rate)
+    snr_db, scored, sentences = np.array(snrs_db), words_per_cell, round(task.n_scored) > 1
+    if sentences:  # each needs a row of its own
+        snr_db, scored = snr_db.repeat(words_per_cell), round(task.n_scored)
+        luck = random.normal(size=(len(chances), len(snr_db)))
+        chances = chance_in_one_trial(
+            chances.repeat(words_per_cell, axis=1), task.guess_rate, TYPICAL_CORRELATION, luck
+        )
+    correct = random.binomial(scored, chances)
+    fits = (fit_srt(snr_db, counts, scored, task.guess_rate, sentences=sentences) for counts in correct)
+    fitted_db = np.array([fit.value_db for fit in fits], float)
     return float(np.sqrt(np.nanmean((fitted_db - true_db) ** 2)))
 
 
 @lru_cache(maxsize=64)
-def adaptive_error_db(design: Design) -> float:
+def adaptive_error_db(design: Design, task: Task = ONE_WORD) -> float:
     """The same for a track that knows nothing of other listeners or conditions."""
     random, settings = (
         np.random.default_rng(0),
@@ -70,8 +81,9 @@ def adaptive_error_db(design: Design) -> float:
     for true_db, spread_db in zip(*_listeners(design.snrs_db, _SIMULATED_TRACKS, random), strict=True):
         tracks = adaptive.begin(settings, 0, None)
         for number in range(design.words_per_cell):
-            chance = proportion_correct(tracks.snrs_db[number], true_db, spread_db)
-            tracks = tracks.after(settings, bool(random.random() < chance))
+            chance = float(proportion_correct(tracks.snrs_db[number], true_db, spread_db, task.guess_rate))
+            right = task.draw(chance, TYPICAL_CORRELATION, random)
+            tracks = tracks.after(settings, sum(right), Task(len(right), task.guess_rate))
         errors_db.append(tracks.estimate_db(0) - true_db)
     return float(np.sqrt(np.mean(np.square(errors_db))))
 
