@@ -1,5 +1,6 @@
 """The speech under stimuli/, read as a study reads it."""
 
+import csv
 from collections import Counter
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from gesilab import score_sentence
 from gesilab.bundled import bundled
 from gesilab.design.words.word_list import read_word_list
 from gesilab.scoring.kana import morae
@@ -36,7 +38,23 @@ def spellings(language):
 @pytest.mark.parametrize(("language", "count", "megabytes"), [("en", 420, 12), ("ja", 210, 7)])
 def test_count_and_size(language, count, megabytes):
     assert len(entries(language)) == count
-    assert sum(path.stat().st_size for path in (STIMULI / language).rglob("*.*")) <= megabytes * 1e6
+    files = (path for path in (STIMULI / language).rglob("*.*") if path.parent.name != "sentences")
+    assert sum(path.stat().st_size for path in files) <= megabytes * 1e6
+
+
+def test_the_sentences_are_few_megabytes_and_share_no_keyword():
+    with (STIMULI / "en" / "sentences.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    files = sorted((STIMULI / "en" / "sentences").iterdir())
+    assert [STIMULI / "en" / row["file"] for row in rows] == files
+    assert len(files) == 84
+    assert sum(path.stat().st_size for path in files) <= 6e6
+
+    keywords = [keyword for row in rows for keyword in row["keywords"].split()]
+    assert len(set(keywords)) == len(keywords) == 5 * len(rows)
+    assert not set(keywords) & set((SOURCES / "english_babble.txt").read_text(encoding="utf-8").split())
+    for row in rows:
+        assert score_sentence(row["sentence"], row["sentence"], row["keywords"].split()).n_correct == 5
 
 
 @each_language

@@ -27,6 +27,14 @@ class Word:
     speech: Samples
 
 
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    keywords: str
+    alternatives: str  # both as the list gives them
+    speech: Samples
+
+
 def read_table(name: str) -> list[dict[str, str]]:
     with Path(__file__).with_name(name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
@@ -42,11 +50,9 @@ def as_heard(speech: Samples) -> Samples:
 
 
 def write(language: str, words: Sequence[Word], leading: Samples, chatter: Sequence[Samples]) -> None:
-    """Replace the language's folder. `chatter` is the other speech, from which the babble is made."""
+    """Replace the language's words. `chatter` is the other speech, from which the babble is made."""
     folder = _STIMULI / language
-    if folder.exists():
-        shutil.rmtree(folder)
-    (folder / "words").mkdir(parents=True)
+    _make_empty(folder / "words")
     with (folder / "words.csv").open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["file", "word", "alternatives"])
@@ -55,6 +61,24 @@ def write(language: str, words: Sequence[Word], leading: Samples, chatter: Seque
             _write_flac(folder / "words" / f"{word.name}.flac", _cut(word.speech))
     _write_flac(folder / "leading.flac", _cut(leading))
     _write_flac(folder / "babble.flac", babble([trimmed(piece) for piece in chatter], SEED, seconds=60))
+
+
+def write_sentences(language: str, sentences: Sequence[Sentence]) -> None:
+    folder = _STIMULI / language
+    _make_empty(folder / "sentences")
+    with (folder / "sentences.csv").open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["file", "sentence", "keywords", "alternatives"])
+        for number, sentence in enumerate(sentences, start=1):
+            name = f"sentences/{number:02}.flac"
+            table.writerow([name, sentence.text, sentence.keywords, sentence.alternatives])
+            _write_flac(folder / name, _cut(sentence.speech))
+
+
+def _make_empty(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+    folder.mkdir(parents=True)
 
 
 def _cut(speech: Samples) -> Samples:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import bundle
 
@@ -11,6 +12,8 @@ from gesilab.sound.levels import Samples, frames
 from gesilab.sound.speech import SPAN
 
 SHORTEST_SPAN_S = 0.5
+
+Item = TypeVar("Item", bundle.Word, bundle.Sentence)
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,7 @@ class Judge:
         return take
 
 
-def choose(
-    count: int, table: str, record: Callable[[dict[str, str]], bundle.Word | None]
-) -> list[bundle.Word]:
+def choose(count: int, table: str, record: Callable[[dict[str, str]], Item | None]) -> list[Item]:
     """Record the table's candidates in a seeded order, until `count` have passed."""
     candidates = bundle.read_table(table)
     random.Random(bundle.SEED).shuffle(candidates)
@@ -52,4 +53,4 @@ def choose(
         words.append(word)
         if len(words) == count:
             return words
-    raise SystemExit(f"Only {len(words)} of {count} words passed: add candidates to {table}.")
+    raise SystemExit(f"Only {len(words)} of {count} passed: add candidates to {table}.")
