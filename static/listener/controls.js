@@ -8,24 +8,26 @@ const LOOP_PAUSE_MS = 600;
 
 // The Enter that confirms Japanese input must not submit. Safari marks it only by its key code.
 // Nor must an Enter that is held down run through the screens.
+export const isPlainEnter = (event) => event.key === "Enter" && !(event.isComposing || event.keyCode === 229 || event.repeat);
 addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.isComposing || event.keyCode === 229 || event.repeat)) event.preventDefault();
+  if (event.key === "Enter" && !isPlainEnter(event)) event.preventDefault();
 });
 addEventListener("submit", (event) => event.preventDefault());
 
 export const clicked = (screen) => once(screen.querySelector("[data-next]"), "click");
 
-// Resolves with the first submitted text that `read` accepts. `read` returns { value } or { problem }.
+// Resolves with the first submitted text that `read` accepts.
+// `read` is given the text and the button that was pressed, and returns { value } or { problem }.
 export async function submitted(form, read) {
-  const input = form.querySelector("input");
+  const input = form.querySelector("input, textarea");
   const show = (problem) => {
     fill(form.querySelector(".problems"), { [problem]: true });
     input.setAttribute("aria-invalid", Boolean(problem));
   };
   show(null);
   for (;;) {
-    await once(form, "submit");
-    const { value, problem } = read(input.value);
+    const { submitter } = await once(form, "submit");
+    const { value, problem } = read(input.value, submitter);
     show(problem);
     if (!problem) return value;
     input.focus();

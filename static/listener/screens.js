@@ -1,10 +1,14 @@
 // One function for each kind of step. Each shows its screen and resolves with the listener's answer.
 
 import { afterPlaying, clicked, submitted, whileLooping } from "./controls.js";
-import { fill, show } from "./display.js";
-import { once, PAUSE_BEFORE_SOUND_MS, sleep } from "./timing.js";
+import { show } from "./display.js";
+import * as sentence from "./modes/sentence.js";
+import * as word from "./modes/word.js";
+import { once } from "./timing.js";
 
-const KANA = /^(?=.*[ぁ-ゖァ-ヶ])[ぁ-ゖァ-ヶー~\s\p{P}]+$/u;
+// Each response mode has `answer`, which plays an item and resolves with the answer, and `feedback`.
+const MODES = { word, sentence };
+const mode = MODES[document.body.dataset.response];
 
 async function notice(step) {
   await clicked(show(step.kind));
@@ -48,35 +52,12 @@ async function block(step, hearing) {
   return "";
 }
 
-// The listener may type while the word plays, but the step ends only when the sound has.
-async function word(step, hearing) {
-  const screen = show("word", { ...step, [step.kind]: true });
-  const form = screen.querySelector("form");
-  const input = form.querySelector("input");
-  form.reset();
-  input.readOnly = false;
-  fill(screen.querySelector("[data-feedback]"), {});
-  await sleep(PAUSE_BEFORE_SOUND_MS);
-  let played;
-  await new Promise((started) => (played = hearing.play(started)));
-  const value = await submitted(form, readWord);
-  hearing.markAnswered();
-  input.readOnly = true;
-  await played;
-  return value;
+function item(step, hearing) {
+  return mode.answer(show("word", { ...step, [step.kind]: true }), step, hearing);
 }
 
-export async function feedback({ correct, word }) {
-  const screen = document.querySelector('[data-screen="word"]');
-  fill(screen.querySelector("[data-feedback]"), { right: correct, wrong: !correct, word });
-  await once(screen.querySelector("form"), "submit");
-}
-
-function readWord(text) {
-  const value = text.replace(/[\p{Cc}\p{Cs}]/gu, " ");
-  if (!value.trim()) return { problem: "empty" };
-  const kana = document.body.dataset.words === "ja";
-  return kana && !KANA.test(value.normalize("NFKC")) ? { problem: "kana" } : { value };
+export function feedback(result) {
+  return mode.feedback(document.querySelector('[data-screen="word"]'), result);
 }
 
 function number(form, pattern) {
@@ -96,9 +77,9 @@ export const screens = {
   pips_intro: notice,
   pips,
   practice_intro: notice,
-  practice: word,
+  practice: item,
   block,
-  word,
+  word: item,
   closing_intro: notice,
   closing_pips: pips,
 };

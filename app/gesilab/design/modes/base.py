@@ -49,6 +49,14 @@ class ResponseMode(ABC):
         """
         return []
 
+    def answer_limit(self, item: int) -> int:
+        """How many words the page lets a listener type, if it counts them."""
+        return 0
+
+    def fastest_answer_s(self, item_s: float) -> float:
+        """How soon after the start of an item of this length a listener can have heard enough to answer."""
+        return 0.5
+
     def picks(self, item: int, answer: str, seed: int) -> list[Pick]:
         """What that listener picked among the choices at each place."""
         return []

@@ -46,6 +46,7 @@ class StepView(TypedDict):
     ascending: bool
     progress: float
     choices: list[list[str]]  # at each place of a closed-set item
+    answer_limit: int  # of a typed sentence
 
 
 class View(TypedDict):
@@ -149,6 +150,7 @@ class Run:
             ascending=isinstance(step.sound, Pips) and step.sound.ascending,
             progress=round(max(index, self.position.reached) / len(steps), 4),
             choices=self.study.mode.shown(step.trial.word, self.listener.seed) if step.trial else [],
+            answer_limit=self.study.mode.answer_limit(step.trial.word) if step.trial else 0,
         )
 
 

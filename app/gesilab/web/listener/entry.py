@@ -73,7 +73,7 @@ def consent(request: Request, store: StoreDep, study: EnteredStudy, form: FormDe
 
 def consent_text(study: Study) -> str:
     default = environment(study.settings.language).get_template("listener/consent.txt")
-    return study.settings.texts.consent or default.render(tone_pips=study.settings.design.tone_pips).strip()
+    return study.settings.texts.consent or default.render(study=study).strip()
 
 
 def consent_page(request: Request, study: Study, token: str, setting: str | None = None) -> Response:

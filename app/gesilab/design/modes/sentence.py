@@ -1,0 +1,60 @@
+"""Open-set sentences: the listener types what they heard, and each keyword in it is scored.
+
+The empty answer says that they understood nothing. An answer that is too long is stored like any other: the
+page has asked for a shorter one, and the key makes sure that it does not pay.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from numpy.random import Generator
+
+from gesilab.design.modes.base import ResponseMode
+from gesilab.errors import Refusal
+from gesilab.scoring.finders import Leniency
+from gesilab.scoring.folding import is_kana
+from gesilab.scoring.sentence_key import SentenceKey
+from gesilab.scoring.splitting import is_unspaced
+
+
+class SentenceMode(ResponseMode):
+    item_noun = "sentence"
+    scored_noun = "keyword"
+    longest_answer = 500
+
+    @cached_property
+    def key(self) -> SentenceKey:
+        return SentenceKey(
+            self.settings.language,
+            tuple(word.text for word in self.words),
+            tuple(tuple((each.text, *each.alternatives) for each in word.keywords) for word in self.words),
+            Leniency(),
+        )
+
+    @property
+    def unit(self) -> str:
+        """What the limit of an answer counts."""
+        return "character" if is_unspaced(self.settings.language) else "word"
+
+    def answer_limit(self, item: int) -> int:
+        return self.key.sentence(item).limit
+
+    def fastest_answer_s(self, item_s: float) -> float:
+        return max(super().fastest_answer_s(item_s), round(item_s / 2, 1))
+
+    def require_valid(self, item: int, answer: str) -> None:
+        if self.settings.language == "ja" and not is_kana(answer):
+            raise Refusal("The answer must be in kana.", "not_kana")
+
+    def simulated_answer(self, item: int, right: Sequence[bool], random: Generator) -> str:
+        """The right keywords, and now and then one of another sentence in place of a wrong one."""
+        heard, guessed = [], []
+        for keyword, is_right in zip(self.words[item].keywords, right, strict=True):
+            if is_right:
+                heard.append(keyword.text)
+                guessed.append(keyword.text)
+            elif random.random() < 1 / 3:
+                others = self.words[random.integers(len(self.words))].keywords
+                guessed.append(others[random.integers(len(others))].text)
+        is_as_wanted = self.key.marks(item, " ".join(guessed)) == tuple(right)
+        return " ".join(guessed if is_as_wanted else heard)
