@@ -4,6 +4,7 @@ from gesilab.auditory.hearing import Hearing
 from gesilab.services.audiograms import changes
 from gesilab.services.monitoring import admission, roster
 from tests.support.ears import Ears
+from tests.support.forms import form_of
 from tests.support.studies import add_study
 
 LOSS = Hearing.of({500: 30, 4000: 60}, {500: 90, 4000: 110})
@@ -55,3 +56,15 @@ def test_where_any_hearing_is_admitted_only_the_laboratory_waives_the_headphone_
             study, setting, setting=setting, ears=Ears(headphones=False), hearing_difficulty="yes"
         )
         assert visitor.go_to("pips").run.listener.gate == gate
+
+
+def test_the_experimenter_lets_someone_go_on_whose_audiogram_is_still_to_come(study, staff, arrive):
+    visitor = arrive(
+        study, "P01", setting="laboratory", ears=Ears(headphones=False), hearing_difficulty="yes"
+    )
+    form_of(staff.get(visitor.page), "Let them go on").send(staff.client).raise_for_status()
+    visitor.open()
+    assert visitor.go_to("pips").run.listener.outcome is None
+    assert "Until they have an audiogram" in staff.read(visitor.page)
+    remote = arrive(study, "far", hearing_difficulty="yes")
+    assert staff.post(f"{remote.page}/admit").is_error and remote.run.listener.gate == "hearing"

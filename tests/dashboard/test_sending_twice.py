@@ -104,8 +104,16 @@ def study_forms(send, store, visitor):
     send.twice("/new?from=pilot", "Create the study", "is created")
 
 
+def audiogram_forms(send, visitor):
+    send.twice(visitor.page, "Let them go on", "They can go on")
+    send.twice(visitor.page, "Save the audiogram", "is added", **{"left.500": "20", "left.1000": "30"})
+    file = ("a.csv", "ID,R500,R1000\nP02,20,30")
+    send.twice(f"{HOME}/audiograms", "Upload", "1 corrected", files={"file": file})
+    send.twice(visitor.page, "Remove the audiogram", "is removed")
+
+
 def forms_that_need_no_receipt(send):
-    """These store nothing, or lead to a listener's page."""
+    """These store nothing new the second time, or lead to a listener's page."""
     for page, button, typed in [
         (f"{HOME}/payment", "Check", {"codes": "ABCD"}),
         (f"{HOME}/laboratory-links", "Make links", {"participants": "P01"}),
@@ -140,6 +148,7 @@ def test_every_form_can_be_sent_twice(store, client, arrive, monkeypatch):
 
     account_forms(send, store)
     forms_that_need_no_receipt(send)
+    audiogram_forms(send, arrive(study, "P02", setting="laboratory", hearing_difficulty="yes"))
     study_forms(send, store, visitor)
     add_study(store, "own", conditions=[{"name": "plain"}, {"name": "mine", "external": True}])
     send.twice("/studies/own/stimuli", "Upload", "of mine are stored", files={"results": ("a.zip", b"PK")})

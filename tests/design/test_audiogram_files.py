@@ -22,6 +22,7 @@ TABLES = {
     "a row for each person": f"ID,R500,R4000,L500,L4000\n{BY_PERSON}",
     "words": f"Participant,Right 500 Hz,Right 4k,Left ear .5 kHz (dB HL),left_4kHz\n{BY_PERSON}",
     "Latin": f"subject_id,500AD,4000AD,AS 500,AS 4000\n{BY_PERSON}",
+    "a row of units": "ID,R500,R4000,L500,L4000\n,dB,dB HL,(dB),dB\nP01,2.0E+01,62.5,-5,NR\nP02,,,40,>110",
     "bare kHz": f"ID,R0.5,R4,L0.5,L4\n{BY_PERSON}",
     "a title and decimal commas": (
         "Thresholds as measured;;;;\n;;;;\nListener;R_0,5kHz;R_4kHz;L_0,5kHz;L_4kHz\n"

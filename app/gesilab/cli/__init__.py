@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup, TyperOption
 
 import gesilab
-from gesilab.cli import analyse, authoring, backups, models, planning, results, serving, users
+from gesilab.cli import analyse, audiograms, authoring, backups, models, planning, results, serving, users
 
 # By default Python collects garbage so often that it takes a quarter of the time of importing the libraries.
 # This is set on import because every worker process imports this module first.
@@ -57,6 +57,7 @@ app.command()(serving.serve)
 app.command()(serving.worker)
 for area in (authoring, planning, results, users, backups):
     app.add_typer(area.commands)
+app.command()(audiograms.audiograms)
 app.command()(analyse.analyse)
 app.command()(models.gesi)
 app.command()(models.whis)

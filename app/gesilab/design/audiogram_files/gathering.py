@@ -17,6 +17,11 @@ class Entry(NamedTuple):
     where: str  # such as "Row 3"
 
 
+def problem_at(where: str, problem: str) -> str:
+    """One line, without anything from the file that would steer a terminal."""
+    return f"{where}: {''.join(each if each.isprintable() else ' ' for each in problem)}"
+
+
 @dataclass
 class Person:
     participant: str
@@ -38,7 +43,7 @@ class Gathered:
         return found or self.people.setdefault(folded_id, Person(participant, where))
 
     def note(self, where: str, problem: str, person: Person | None = None) -> None:
-        self.problems.append(f"{where}: {problem}")
+        self.problems.append(problem_at(where, problem))
         if person:
             person.has_problem = True
 

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from gesilab.auditory.hearing import Side, Threshold
-from gesilab.design.audiogram_files.gathering import Gathered
+from gesilab.design.audiogram_files.gathering import Gathered, problem_at
 from gesilab.design.audiogram_files.labels import label
 from gesilab.design.audiogram_files.layout import Column, Layout, layout
 from gesilab.design.audiogram_files.thresholds import threshold
@@ -56,7 +56,7 @@ def _find_header(
         raise Refusal(f"{name} has audiograms on the sheets {', '.join(rivals)}. Save one of them by itself.")
     (key, at), found = best, layouts[best]
     if found.problems:
-        raise Problems([f"Row {at + 1}: {problem}" for problem in found.problems])
+        raise Problems([problem_at(f"Row {at + 1}", problem) for problem in found.problems])
     return key, tops[key], at, found
 
 

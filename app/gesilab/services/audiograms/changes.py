@@ -24,7 +24,7 @@ Change = Literal["added", "corrected", "unchanged", "removed"]
 def save(store: Store, study: Study, participant: str, hearing: Hearing | None, seen: str = "") -> Change:
     """Store one participant's audiogram, or with None remove it. `seen` is of the form's `shown`."""
     with store.database.writing() as connection:
-        study = _lock(connection, study, [participant])
+        study = lock(connection, study, [participant])
         present = _present(connection, study, "real", participant)
         if hearing and (found := participants.obstacles(connection, study, [participant])):
             raise Problems(list(found.values()))
@@ -66,7 +66,7 @@ def _present(connection: Connection, study: Study, cohort: str, participant: str
     return Hearing.from_json(ears) if ears else None
 
 
-def _lock(connection: Connection, study: Study, given: Iterable[str]) -> Study:
+def lock(connection: Connection, study: Study, given: Iterable[str]) -> Study:
     """Lock the listeners and then the study, as an erasure does. Nobody can then arrive or be erased."""
     theirs = select(listeners.c.id).filter_by(study_id=study.id, cohort="real")
     theirs = theirs.where(listeners.c.folded_id.in_([fold_id(each) for each in given]))

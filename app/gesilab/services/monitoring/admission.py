@@ -7,9 +7,10 @@ from sqlalchemy import select, update
 from gesilab.design import recipes
 from gesilab.design.editing.merging import merged
 from gesilab.design.study import Study
-from gesilab.errors import Conflict
+from gesilab.errors import Conflict, Refusal
 from gesilab.services import scrubbing, studies
-from gesilab.services.participation import gates
+from gesilab.services.monitoring import roster
+from gesilab.services.participation import gates, runs
 from gesilab.store import tables
 from gesilab.store.store import Store
 
@@ -41,6 +42,18 @@ def change_state(store: Store, study: Study, state: studies.State, seen: str = "
             scrubbing.request(connection)
     if state == "closed":
         scrubbing.scrub(store, at_once=True)  # for those who have withdrawn
+
+
+def admit_despite_hearing(store: Store, study: Study, pseudonym: str) -> None:
+    """Let a laboratory listener past the hearing gate, before they have an audiogram."""
+    with store.database.writing() as connection:
+        token = roster.find(connection, study, pseudonym).token
+        run = runs.for_update(connection, token)
+        if run.listener.setting != "laboratory":
+            raise Refusal("Only a laboratory participant can be let past the hearing gate.")
+        gates.readmit(connection, run.study, run.listener, ["hearing"])
+        if runs.for_update(connection, token).listener.gate:
+            raise Conflict("They cannot go on: another gate stops them, or the study is closed.")
 
 
 def set_quota(store: Store, study: Study, quota: int | None, seen: str = "") -> int | None:

@@ -1,5 +1,5 @@
 """Following a study while it runs."""
 
-from gesilab.web.monitoring import answers, home, listeners, payment, study
+from gesilab.web.monitoring import answers, audiograms, home, listeners, payment, study
 
-ROUTERS = (home.router, study.router, listeners.router, answers.router, payment.router)
+ROUTERS = (home.router, study.router, listeners.router, audiograms.router, answers.router, payment.router)

@@ -11,12 +11,15 @@ from gesilab.errors import NotFound, Refusal
 from gesilab.report import wording
 from gesilab.report.wording import TOO_FEW_PIPS
 from gesilab.services import erasure
-from gesilab.services.monitoring import roster
+from gesilab.services.audiograms import listing
+from gesilab.services.monitoring import admission, roster
+from gesilab.services.participation import gates
 from gesilab.services.results import listener_srts
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.context import FormDep, StoreDep, StudyDep, absolute
 from gesilab.web.forms import posted
+from gesilab.web.monitoring import audiogram_form
 from gesilab.web.monitoring.cohorts import ShownDep
 from gesilab.web.once import done
 from gesilab.web.pages import page
@@ -82,6 +85,16 @@ def reissue_link(
     return done(request, f"/studies/{study.name}/listeners/{pseudonym}", message, link=link)
 
 
+@router.post("/{pseudonym}/admit")
+def admit(request: Request, _: Experimenter, store: StoreDep, study: StudyDep, pseudonym: str) -> Response:
+    admission.admit_despite_hearing(store, study, pseudonym)
+    return done(
+        request,
+        f"/studies/{study.name}/listeners/{pseudonym}",
+        "They can go on, once they reload their page.",
+    )
+
+
 @router.get("/{pseudonym}/erase")
 def ask_to_erase(
     request: Request, _: Experimenter, store: StoreDep, study: StudyDep, pseudonym: str
@@ -105,6 +118,7 @@ def erase(
 
 def _page(request: Request, store: Store, study: Study, pseudonym: str, template: str) -> Response:
     dossier = roster.dossier(store, study, pseudonym)
+    hearing = listing.of_listener(store, dossier.listener)
     return page(
         request,
         f"dashboard/monitoring/{template}.html",
@@ -114,5 +128,8 @@ def _page(request: Request, store: Store, study: Study, pseudonym: str, template
         longest_note=roster.LONGEST_NOTE,
         srts=listener_srts.of(store, study, dossier.listener),
         wording=wording,
+        hearing=hearing,
+        hearing_gates=gates.HEARING_GATES,
+        audiogram_form=audiogram_form.showing(hearing),
         **dossier._asdict(),
     )
