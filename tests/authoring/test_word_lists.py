@@ -7,8 +7,10 @@ import openpyxl
 import pytest
 
 from gesilab.design.settings import Speech
-from gesilab.design.words import choice, file_names, sheets
-from gesilab.design.words.word_list import Entry, read_word_list, remarks_on_variants, word_problems
+from gesilab.design.words import choice, file_names, kinds, sheets
+from gesilab.design.words.entries import Entry
+from gesilab.design.words.typed_words import remarks_on_variants
+from gesilab.design.words.word_list import read_word_list
 from gesilab.errors import Refusal
 from tests.support.corpus import TINY, all_recipes, corpus, table, tiny_settings, workbook, write
 
@@ -29,6 +31,10 @@ UNTIDY = [
     *ROWS[2:],
 ]
 TYPED_BY_EXCEL = [HEADER, *ROWS[:2], ["c.wav", True, None, 2.0], ROWS[3], ["e.wav", 7, "seven", "2.0"]]
+
+
+def word_problems(entries, language):
+    return kinds.read_items(entries, language)[1].problems
 
 
 def read(tmp_path, name, data, **speech):
@@ -83,7 +89,6 @@ def test_shift_jis_is_read_when_stated_and_never_garbled(tmp_path):
         ("w.csv", table([["Datei", "Wort"], ["a.wav", "Tür"], ["b.wav", "Tor"]]), "no column headed `word`"),
         ("w.csv", table([["a.wav", 0.52], ["b.wav", 0.61]]), "no column headed `word`"),
         ("w.csv", table([ROWS[0], HEADER, ROWS[1]]), "a word in row 1, above its header"),
-        ("w.csv", table([["filename", "target", "alternative"], ["a.wav", "veal", "feel"]]), "rhyme test"),
         ("w.csv", table([HEADER]), "holds no words"),
         ("w.csv", table([["word", "Word"], ["a", "b"]]), "two columns headed `word`"),
         ("w.csv", table([HEADER, ROWS[0]], encoding="utf-16-le"), "not UTF-8"),
@@ -93,7 +98,7 @@ def test_shift_jis_is_read_when_stated_and_never_garbled(tmp_path):
         ("w.xlsx", b"file,word", "not an xlsx workbook"),
         ("w.xlsx", workbook(A=[HEADER, *ROWS], B=[HEADER, *ROWS]), "sheets A, B. Set `sheet`"),
     ],
-    ids=range(14),
+    ids=range(13),
 )
 def test_a_list_that_cannot_be_read_is_refused_with_the_reason(tmp_path, name, data, message):
     with pytest.raises(Refusal, match=message):
@@ -204,7 +209,7 @@ def test_masse_and_maße_may_share_a_list_in_either_order():
     entries = [Entry("", "", word) for word in ("Masse", "Maße", *"abcdef")]
     settings = tiny_settings(language="de")
     assert not list(word_problems(entries, "de"))
-    [remark] = remarks_on_variants(entries, "de")
+    [remark] = remarks_on_variants(entries, [], "de")
     assert remark.startswith("“Masse” and “Maße” are told apart")
     assert choice.choose_test_words(entries, settings) == choice.choose_test_words(entries[::-1], settings)
 

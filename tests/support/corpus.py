@@ -10,7 +10,7 @@ import soundfile
 from gesilab.bundled import bundled
 from gesilab.design import procedures, recipes
 from gesilab.design.editing.validation import validated
-from gesilab.services.authoring.inputs.words import bundled_entries
+from gesilab.services.authoring.inputs import bundled_lists
 
 TINY = {"snrs_db": [0, 6], "words_per_cell": 2, "block_size": 2, "practice_words": 1}
 TWO_CONDITIONS = [{"name": "plain"}, {"name": "quiet", "attenuation_db": 20}]
@@ -19,7 +19,7 @@ TWO_CONDITIONS = [{"name": "plain"}, {"name": "quiet", "attenuation_db": 20}]
 def spoken(count, language="en"):
     """That many words, each with its samples and their rate."""
     folder = bundled("stimuli") / language
-    return {each.text: soundfile.read(folder / each.file) for each in bundled_entries(language)[:count]}
+    return {each.text: soundfile.read(folder / each.file) for each in bundled_lists.entries(language)[:count]}
 
 
 def audio(samples, rate, subtype="PCM_16", format="WAV"):

@@ -23,6 +23,7 @@ from gesilab.design.conditions import (
     crossed,
     processing_names,
 )
+from gesilab.design.items import ModeName
 from gesilab.design.maskers import Masker
 from gesilab.design.recruitment.id_lists import one_by_one
 from gesilab.design.section import Code, Line, Name, OnRequest, Section, Text, require_distinct
@@ -52,6 +53,8 @@ class Speech(Section):
 
     words: Line = "words.csv"
     """The word list (CSV, TSV, xlsx), a folder or zip of recordings named after words, or "bundled"."""
+    response: Annotated[ModeName | None, OnRequest()] = None
+    """Whether listeners type a word, type a sentence, or pick from choices. By default the list decides."""
     recordings: Line | None = None
     """The folder or zip that holds the list's recordings. The default is the list's own folder."""
     encoding: Encoding = "utf-8"
@@ -71,7 +74,7 @@ class Speech(Section):
     babble_from: Line | None = None
     """In place of a masker, a folder or zip of speech to make 32-talker babble from."""
     alternatives: dict[Line, tuple[Line, ...]] = Field(default={}, max_length=MOST_WORDS)
-    """By word, the other spellings that count as right, in place of those in the list."""
+    """By word or keyword, the other spellings that count as right, in place of those in the list."""
 
     @property
     def noise(self) -> Masker:

@@ -10,7 +10,7 @@ from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
 from gesilab.services import accounts, studies
 from gesilab.services.authoring import creation
-from gesilab.services.authoring.inputs.words import bundled_languages
+from gesilab.services.authoring.inputs import bundled_lists
 from gesilab.services.simulation import pilot
 from gesilab.services.simulation.listener_model import Population
 from gesilab.store.store import Store
@@ -25,7 +25,7 @@ def ensure_study(store: Store, language: str, adaptive: bool = False) -> Study:
     In a data folder that has it in another language, the language is added to its name.
     """
     folder = bundled("stimuli") / language
-    languages = bundled_languages()
+    languages = bundled_lists.languages()
     if language not in languages:
         raise Refusal(f"The demo's language must be one of {', '.join(languages)}, not {language!r}.")
     existing, name = studies.names(store), "demo-adaptive" if adaptive else "demo"

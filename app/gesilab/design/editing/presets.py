@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from gesilab.design.conditions import Condition
-from gesilab.design.settings import PAPER_CONDITIONS, Design, StudySettings
+from gesilab.design.items import ModeName
+from gesilab.design.settings import PAPER_CONDITIONS, Design, Speech, StudySettings
 
 
 class Preset(NamedTuple):
@@ -11,9 +12,13 @@ class Preset(NamedTuple):
     summary: str
     design: Design
     conditions: tuple[Condition, ...] = PAPER_CONDITIONS
+    response: ModeName | None = None
 
     def settings(self, name: str, language: str = "en") -> StudySettings:
-        return StudySettings(name=name, language=language, design=self.design, conditions=self.conditions)
+        speech = Speech(response=self.response)
+        return StudySettings(
+            name=name, language=language, speech=speech, design=self.design, conditions=self.conditions
+        )
 
 
 PRESETS = {
@@ -45,4 +50,23 @@ PRESETS = {
         PAPER_CONDITIONS[:1],
     ),
     "tour": Preset("Tour", "To try things out. Too few words to measure anything.", Design(words_per_cell=2)),
+    "sentences": Preset(
+        "Sentences",
+        "Typed sentences, scored by keyword, in two noises, with and without a simulated hearing loss.",
+        Design(snrs_db=(-9, -6, -3, 0, 3), words_per_cell=4, practice_words=4),
+        (
+            Condition(name="unprocessed"),
+            Condition(name="70yr", preset="70yr"),
+            Condition(name="unprocessed-ssn", masker="speech-shaped"),
+            Condition(name="70yr-ssn", preset="70yr", masker="speech-shaped"),
+        ),
+        "sentence",
+    ),
+    "choices": Preset(
+        "Rhyme test",
+        "Listeners pick one of two similar words, with and without a simulated hearing loss.",
+        Design(snrs_db=(-16, -12, -8, -4, 0), words_per_cell=12, practice_words=4, fixed_level="noise"),
+        PAPER_CONDITIONS[:2],
+        "choices",
+    ),
 }

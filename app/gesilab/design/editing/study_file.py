@@ -13,6 +13,7 @@ from gesilab.design.editing.on_request import offered
 from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
+from gesilab.design.words import kinds
 from gesilab.errors import Refusal
 
 MOST_BYTES = 5_000_000
@@ -55,13 +56,19 @@ def recreating(study: Study) -> StudySettings:
     """The study's settings, with the spellings that have been accepted or withdrawn since.
 
     The other studies that they name become optional, as those may not be where it is created again.
+    Its response mode is stated, unless it is plainly a study of words.
     """
-    words = study.materials.words
+    words, speech = study.materials.words, study.settings.speech
     changed = {
-        word.text: word.alternatives for word in words if word.alternatives != word.listed_alternatives
+        each.text: each.alternatives
+        for word in words
+        for each in (word, *word.keywords)
+        if each.alternatives != each.listed_alternatives
     }
+    response = speech.response or kinds.to_state(study.materials.response, words)
     others = tuple(sorted(set[str]().union(*study.settings.other_studies.values())))
-    return study.settings.with_speech(alternatives=changed).model_copy(update={"optional_studies": others})
+    settings = study.settings.with_speech(alternatives=changed, response=response)
+    return settings.model_copy(update={"optional_studies": others})
 
 
 def text(settings: StudySettings, all_settings: bool = False) -> str:

@@ -6,10 +6,13 @@ matter, and a list of only the chosen words gives the same choice again.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import islice
 
 from gesilab.design.seeded import digest
 from gesilab.design.settings import StudySettings
-from gesilab.design.words.word_list import Entry, label
+from gesilab.design.words.entries import Entry
+from gesilab.design.words.kinds import WORDS, Kind
+from gesilab.design.words.word_list import label
 from gesilab.errors import Refusal
 from gesilab.scoring.words import fold
 
@@ -22,46 +25,64 @@ def candidates(entries: list[Entry], settings: StudySettings) -> list[Entry]:
     return [entry for entry in entries if entry.group != PRACTICE and rank in (None, entry.familiarity)]
 
 
-def choose_test_words(entries: list[Entry], settings: StudySettings) -> list[Entry]:
+def choose_test_words(entries: list[Entry], settings: StudySettings, kind: Kind = WORDS) -> list[Entry]:
     """One cell's worth after another."""
-    pool, rank = _ranked(candidates(entries, settings), settings), settings.speech.familiarity
+    pool, rank, noun = (
+        _ranked(candidates(entries, settings), settings),
+        settings.speech.familiarity,
+        kind.noun,
+    )
     if rank and not pool:
         ranks = ", ".join(sorted({entry.familiarity for entry in entries if entry.familiarity})[:20])
-        raise Refusal(f"No word has the `familiarity` {rank}. The list has {ranks or 'no such column'}.")
+        raise Refusal(f"No {noun} has the `familiarity` {rank}. The list has {ranks or 'no such column'}.")
     which = f" of familiarity {rank}" if rank else ""
     if settings.speech.keep_lists_whole and any(entry.group for entry in pool):
-        pool, which = _in_whole_lists(pool, settings, which), f"{which} in balanced lists"
+        pool, which = _in_whole_lists(pool, settings, noun, which), f"{which} in balanced lists"
+    else:
+        pool = list(islice(kind.ordered(pool), settings.word_count))
     if len(pool) < settings.word_count:
         snrs = "" if settings.design.is_adaptive else f"{len(settings.design.snrs_db)} SNRs × "
         raise Refusal(
-            f"Too few words: the design needs {settings.word_count} ({len(settings.conditions)} conditions × "
-            f"{snrs}{settings.design.words_per_cell} words per cell), and "
-            f"there are {len(pool)}{which}. Add words, or lower `words_per_cell`."
+            f"Too few {noun}s: the design needs {settings.word_count} "
+            f"({len(settings.conditions)} conditions × {snrs}{settings.design.words_per_cell} {noun}s per "
+            f"cell), and there are {len(pool)}{which}. Add {noun}s, or lower `words_per_cell`."
         )
     return pool[: settings.word_count]
 
 
 def choose_practice_words(
-    entries: list[Entry], bundled: list[Entry], tested: list[Entry], settings: StudySettings
+    entries: list[Entry],
+    bundled: list[Entry],
+    tested: list[Entry],
+    settings: StudySettings,
+    kind: Kind = WORDS,
 ) -> list[Entry]:
-    """Those marked for practice, then spare words like the test words, any others, and last bundled ones."""
+    """Those marked for practice, then spare words like the test words, any others, and last bundled ones.
+
+    Practice tells the right answer, so in a closed set it begins with choices that the test does not offer.
+    """
     wanted, chosen = settings.design.practice_words, list[Entry]()
-    marked = [entry for entry in entries if entry.group == PRACTICE]
-    heard = {sound for entry in tested for sound in spellings(entry, settings.language)}
-    for source in (marked, candidates(entries, settings), entries, bundled):
+    marked, alike = [entry for entry in entries if entry.group == PRACTICE], candidates(entries, settings)
+    offered = {place.choices for entry in tested for place in entry.places}
+    unoffered = [entry for entry in alike if offered.isdisjoint(place.choices for place in entry.places)]
+    heard = {name for entry in tested for name in _names(entry, settings.language)}
+    for source in (marked, unoffered, alike, entries, bundled):
         for entry in _ranked(source, settings):
-            if len(chosen) < wanted and heard.isdisjoint(sounds := spellings(entry, settings.language)):
+            if len(chosen) < wanted and heard.isdisjoint(names := _names(entry, settings.language)):
                 chosen.append(entry)
-                heard |= sounds
+                heard |= names
     if len(chosen) < wanted:
         raise Refusal(
-            f"Too few words: {len(chosen)} are left for practice beside the {len(tested)} test words. "
-            f"Add {wanted - len(chosen)}, or lower `practice_words`."
+            f"Too few {kind.noun}s: {len(chosen)} are left for practice beside the {len(tested)} test "
+            f"{kind.noun}s. Add {wanted - len(chosen)}, or lower `practice_words`."
         )
     return _ranked(chosen, settings)
 
 
-def spellings(entry: Entry, language: str) -> set[str]:
+def _names(entry: Entry, language: str) -> set[str]:
+    """No listener hears two items that share one of these."""
+    if entry.places:
+        return {entry.name}
     return {choosing_name(text, language) for text in (entry.text, *entry.alternatives)}
 
 
@@ -78,11 +99,11 @@ def _ranked(entries: Iterable[Entry], settings: StudySettings) -> list[Entry]:
     """Words that share a name, as Masse and Maße do, are ordered by their text."""
     seed, language = settings.seed, settings.language
     return sorted(
-        entries, key=lambda entry: (digest(seed, "word", choosing_name(entry.text, language)), entry.text)
+        entries, key=lambda entry: (digest(seed, "word", choosing_name(entry.name, language)), entry.name)
     )
 
 
-def _in_whole_lists(pool: list[Entry], settings: StudySettings, which: str) -> list[Entry]:
+def _in_whole_lists(pool: list[Entry], settings: StudySettings, noun: str, which: str) -> list[Entry]:
     lists = defaultdict(list)
     for entry in pool:
         if entry.group:
@@ -93,12 +114,13 @@ def _in_whole_lists(pool: list[Entry], settings: StudySettings, which: str) -> l
         f"list {name} has {len(words)}" for name, words in sorted(lists.items()) if len(words) != size
     ]:
         raise Refusal(
-            f"Most balanced lists have {size} words{which}, but {', '.join(odd)}. Even them, {way_out}."
+            f"Most balanced lists have {size} {noun}s{which}, but {', '.join(odd)}. Even them, {way_out}."
         )
     if settings.design.words_per_cell % size:
         raise Refusal(
-            f"Balanced lists of {size} words cannot stay whole in cells of {settings.design.words_per_cell}. "
-            f"Make `words_per_cell` a multiple of {size}, choose one `familiarity`, {way_out}."
+            f"Balanced lists of {size} {noun}s cannot stay whole in cells of "
+            f"{settings.design.words_per_cell}. Make `words_per_cell` a multiple of {size}, "
+            f"choose one `familiarity`, {way_out}."
         )
     names = sorted(lists, key=lambda name: digest(settings.seed, "list", name))
     return [entry for name in names for entry in lists[name]]

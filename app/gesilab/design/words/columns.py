@@ -12,6 +12,8 @@ from gesilab.sound.files import AUDIO_SUFFIXES
 
 HEADINGS = {  # of several that a list has, the first counts
     "word": ("読み", "よみ", "kana", "word", "words", "単語", "正解", "answer", "target", "text"),
+    "sentence": ("sentence", "sentences", "transcript", "transcription", "文", "文章"),
+    "digits": ("digits", "triplet", "triplets"),
     "file": (
         "file",
         "filename",
@@ -25,17 +27,26 @@ HEADINGS = {  # of several that a list has, the first counts
         "path",
     ),
     "alternatives": ("alternatives", "homophones", "別解"),
-    "wrong_word": ("alternative",),  # as in a rhyme test, where listeners choose between it and the target
     "familiarity": ("familiarity", "親密度"),
     "list": ("list", "リスト"),
+    "talker": ("talker", "talkerid", "speaker", "speakerid", "話者"),
+    "name": ("itemname",),
 }
+_SERIES = {  # a list may have several columns of each, such as foil1 and foil2
+    "keywords": re.compile(r"(?:keywords?|kw|キーワード)(\d*)"),
+    "foils": re.compile(r"(?:alternative|foils?|distract[eo]rs?)(\d*)"),
+    "choices": re.compile(r"(?:choices|options|選択肢)(\d*)"),
+    "parts": re.compile(r"(?:word|digit|place|slot|choice|option)(\d+)"),
+}
+_OF_A_MATRIX = {"name", "verb", "number", "numeral", "adjective", "object", "noun"}
+_TEXTS = {"word", "sentence", "digits", "parts.1"}  # a list needs one of these
 HEADER_WITHIN_ROWS = 50
 
 HasRecording = Callable[[str], bool]  # whether there is a recording of this name
 
 
 class Columns(NamedTuple):
-    by_role: dict[str, int]  # the roles are the keys of HEADINGS
+    by_role: dict[str, int]  # the keys of HEADINGS, and "foils.0", "foils.1" and so on for a series
     header: int | None  # the index of the header's row
 
 
@@ -45,7 +56,7 @@ def find(top: list[Row], has_recording: HasRecording) -> Columns | None:
     headers = [
         columns
         for index, row in enumerate(top)
-        if "word" in (columns := Columns(_roles(row), index)).by_role
+        if not _TEXTS.isdisjoint((columns := Columns(_roles(row), index)).by_role)
         and ("file" in columns.by_role or not _is_among_the_words(top, index, of_recordings, has_recording))
     ]
     # A title above the header may name a column by chance, so the row that names the most is the header.
@@ -67,11 +78,30 @@ def has_audio_suffix(cell: str) -> bool:
 
 def _roles(row: Row) -> dict[str, int]:
     headings = [heading(cell) for cell in row]
-    return {
+    roles = {
         role: headings.index(known[0])
         for role, names in HEADINGS.items()
         if (known := [name for name in names if name in headings])
     }
+    if "sentence" in roles and "word" in roles and headings[roles["word"]] == "words":
+        del roles["word"]  # beside a sentence, it counts its words
+    series = {role: _numbered(headings, pattern) for role, pattern in _SERIES.items()}
+    if len(matrix := [at for at, each in enumerate(headings) if each in _OF_A_MATRIX]) >= 4:
+        series["parts"] = series["parts"] or matrix
+    if len(series["parts"]) < 2:
+        del series["parts"]
+    if "alternatives" in roles and len(series["foils"]) == 1 and "alternative" in headings:
+        del series["foils"]  # the list is one of words with other spellings
+    return roles | {
+        f"{role}.{number}": at for role, found in series.items() for number, at in enumerate(found)
+    }
+
+
+def _numbered(headings: list[str], pattern: re.Pattern[str]) -> list[int]:
+    numbers = {
+        at: int(found[1] or 0) for at, each in enumerate(headings) if (found := pattern.fullmatch(each))
+    }
+    return sorted(numbers, key=numbers.__getitem__)
 
 
 def _cells(rows: list[Row], column: int) -> list[str]:

@@ -9,17 +9,16 @@ from typing import NamedTuple
 
 import soundfile
 
-from gesilab.bundled import bundled
 from gesilab.design import recipes
 from gesilab.design.editing import study_file
-from gesilab.design.editing.presets import PRESETS
-from gesilab.design.items import Word
+from gesilab.design.editing.presets import PRESETS, Preset
+from gesilab.design.items import Take, Word
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
-from gesilab.design.words import choice
+from gesilab.design.words import choice, kinds
 from gesilab.errors import Refusal
-from gesilab.report.csv_text import BOM, csv_chunks
-from gesilab.services.authoring.inputs import mixtures, words
+from gesilab.services.authoring import list_file
+from gesilab.services.authoring.inputs import bundled_lists, mixtures
 from gesilab.services.authoring.inputs.intake import key_of
 from gesilab.sound.files import AUDIO_SUFFIXES
 from gesilab.store.store import Store
@@ -65,15 +64,14 @@ def bundle(store: Store, study: Study) -> Bundle:
 
 def word_table(store: Store, study: Study) -> tuple[bytes, dict[str, Path]]:
     """A list of only the words in use, which gives the same choice again, and their recordings by name."""
-    listed = listed_words(study)
-    named = dict(zip(_file_names(store, listed), listed, strict=True))
+    listed = [(index, word, take) for index, word in enumerate(listed_words(study)) for take in word.takes]
     rows = [
-        (name, word.text, "|".join(word.listed_alternatives), word.familiarity, group)
-        for index, (name, word) in enumerate(named.items())
-        for group in [word.group if index in study.test_words else choice.PRACTICE]
+        list_file.Row(name, word, take, word.group if index in study.test_words else choice.PRACTICE)
+        for name, (index, word, take) in zip(
+            _file_names(store, [each[2] for each in listed]), listed, strict=True
+        )
     ]
-    table = BOM + "".join(csv_chunks(("file", "word", "alternatives", "familiarity", "list"), rows))
-    return table.encode(), {name: store.recordings.path(word.recording) for name, word in named.items()}
+    return list_file.written(rows), {row.file: store.recordings.path(row.take.recording) for row in rows}
 
 
 def listed_words(study: Study) -> list[Word]:
@@ -82,7 +80,9 @@ def listed_words(study: Study) -> list[Word]:
     if materials.upload:
         own = materials.upload.keys
         return [word for word in materials.words if word.recording in own]
-    files = {each.text: bundled("stimuli") / language / each.file for each in words.bundled_entries(language)}
+    files = {
+        each.text: bundled_lists.path(language).parent / each.file for each in bundled_lists.entries(language)
+    }
     are_bundled = [
         word.text in files and key_of(files[word.text]) == word.recording for word in materials.words
     ]
@@ -103,32 +103,59 @@ def write_zip(store: Store, study: Study, target: Path) -> None:
 def write_starter(
     folder: Path, language: str, preset: str | None, all_settings: bool = False
 ) -> StudySettings:
-    """Write a study of the bundled words for someone to edit. The default preset is the first that fits."""
-    if language not in (languages := words.bundled_languages()):
+    """Write a study of bundled speech for someone to edit. The default preset is the first that fits."""
+    if language not in (languages := bundled_lists.languages()):
         raise Refusal(f"Words are bundled in {' and '.join(languages)}, not {language!r}.")
     name = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-")[:40] or "study"
-    designs = {key: each.settings(name, language) for key, each in PRESETS.items()}
-    most = len(words.bundled_entries(language))
-    fitting = [key for key, each in designs.items() if each.word_count + each.design.practice_words <= most]
-    if (preset := preset or fitting[0]) not in fitting:
-        raise Refusal(f"With the {most} bundled words, the preset is {' or '.join(fitting)}, not {preset!r}.")
-    if present := [each for each in ("study.toml", WORD_LIST, "words") if (folder / each).exists()]:
+    preset = preset or _presets_that_fit(language)[0]
+    settings = _fitting_preset(preset, language).settings(name, language)
+    kind = kinds.of(settings.speech.response)
+    own, files = (
+        bundled_lists.path(language, kind),
+        [each.file for each in bundled_lists.entries(language, kind)],
+    )
+    if present := [
+        each for each in ("study.toml", WORD_LIST, Path(files[0]).parent) if (folder / each).exists()
+    ]:
         raise Refusal(f"{folder / present[0]} exists already. Choose a new folder.")
-    own = bundled("stimuli") / language
-    shutil.copytree(own / "words", folder / "words", copy_function=shutil.copyfile)
-    (folder / WORD_LIST).write_text((own / WORD_LIST).read_text("utf-8-sig"), "utf-8-sig")  # for Excel
-    (folder / "study.toml").write_text(study_file.text(designs[preset], all_settings), "utf-8")
-    return designs[preset]
+    (folder / files[0]).parent.mkdir(parents=True)
+    for file in files:
+        shutil.copyfile(own.parent / file, folder / file)
+    (folder / WORD_LIST).write_text(own.read_text("utf-8-sig"), "utf-8-sig")  # for Excel
+    (folder / "study.toml").write_text(study_file.text(settings, all_settings), "utf-8")
+    return settings
 
 
-def _file_names(store: Store, listed: list[Word]) -> list[str]:
+def _presets_that_fit(language: str) -> list[str]:
+    return [
+        name
+        for name, preset in PRESETS.items()
+        if preset.settings(name).word_count + preset.design.practice_words
+        <= len(bundled_lists.entries(language, kinds.of(preset.response)))
+    ]
+
+
+def _fitting_preset(name: str, language: str) -> Preset:
+    if name in (fitting := _presets_that_fit(language)):
+        return PRESETS[name]
+    if name not in PRESETS:
+        raise Refusal(f"The preset is {' or '.join(fitting)}, not {name!r}.")
+    kind = kinds.of(PRESETS[name].response)
+    count = len(bundled_lists.entries(language, kind)) or "no"
+    raise Refusal(
+        f"With {count} {kind.holds} bundled in {language}, the preset is {' or '.join(fitting)}, "
+        f"not {name!r}."
+    )
+
+
+def _file_names(store: Store, takes: list[Take]) -> list[str]:
     """The recordings' original names, changed only to make them valid on every system and distinct."""
     names = []
-    for word in listed:
-        name = re.sub(r'[<>:"|?*\x00-\x1f]', "", PureWindowsPath(word.file).name)[-60:].lstrip(".~_ ")
+    for take in takes:
+        name = re.sub(r'[<>:"|?*\x00-\x1f]', "", PureWindowsPath(take.file).name)[-60:].lstrip(".~_ ")
         has_suffix = Path(name).suffix.lower() in AUDIO_SUFFIXES
         names.append(
-            name if has_suffix else (name or "word") + _suffix(store.recordings.path(word.recording))
+            name if has_suffix else (name or "word") + _suffix(store.recordings.path(take.recording))
         )
     if max(Counter(map(str.casefold, names)).values()) > 1:
         return [f"{number:04}_{name}" for number, name in enumerate(names, start=1)]

@@ -76,6 +76,8 @@ def _lay_out(
             settings.speech, named, _kept_words(store, original, uploads, folder), folder
         )
         named |= names
+        if original and "words" not in uploads and not original.settings.speech.response:
+            at_hand = at_hand._replace(response=original.materials.response)
     conditions = tuple(each.model_copy(update={"results": None}) for each in settings.conditions)
     settings = settings.with_speech(**named).model_copy(update={"conditions": conditions})
     stand_ins = _kept_sounds(store, settings.speech, uploads, original.materials, folder) if original else {}

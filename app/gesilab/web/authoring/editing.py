@@ -14,7 +14,7 @@ from gesilab.design.study import Study
 from gesilab.errors import Refusal
 from gesilab.services import studies
 from gesilab.services.authoring import checks, creation
-from gesilab.services.authoring.inputs import words
+from gesilab.services.authoring.inputs import bundled_lists
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.authoring.form import MOST_UPLOAD_BYTES, NOT_TYPED, StudyForm, UploadsDep
@@ -78,7 +78,7 @@ def settings(request: Request, user: Reader, store: StoreDep, study: StudyDep) -
         request,
         "dashboard/authoring/read_only.html",
         study=study,
-        model=on_request.offered(study.settings.model_dump(mode="json")),
+        model=on_request.offered(study.settings.model_dump(mode="json"), study.materials.response),
         shown=shown,
         as_text=flat.as_text,
     )
@@ -112,13 +112,15 @@ def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, 
     designs = {key: preset.settings(key) for key, preset in PRESETS.items()}
     shared = {
         "form": form,
-        "model": on_request.offered(form.given()),
+        "model": on_request.offered(
+            form.given(), form.original.materials.response if form.original else None
+        ),
         "not_typed": NOT_TYPED,
         "most_bytes": MOST_UPLOAD_BYTES,
         "presets": [
             (key, PRESETS[key], each.word_count, expected_minutes(each)) for key, each in designs.items()
         ],
-        "bundled": {each: len(words.bundled_entries(each)) for each in words.bundled_languages()},
+        "bundled": {each: len(bundled_lists.entries(each)) for each in bundled_lists.languages()},
         "as_text": flat.as_text,
         "locked": (),
         "locked_choices": {},

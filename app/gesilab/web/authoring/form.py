@@ -132,6 +132,7 @@ class StudyForm:
         given = flat.nested(study_settings(), self.posted, _starting_point(self.original))
         if not self.original and (preset := PRESETS.get(self.values["preset"])):
             given["design"] = preset.design.model_dump(exclude_unset=True) | given["design"]
+            given["speech"]["response"] = given["speech"].get("response") or preset.response
             if _are_the_papers(given["conditions"]):  # as the form showed them, so they follow the preset
                 given["conditions"] = [each.model_dump() for each in preset.conditions]
         if self.original:
@@ -169,8 +170,9 @@ class StudyForm:
 
 def _starting_point(original: Study | None) -> dict[str, Any]:
     if original:
-        optional = original.settings.optional_studies  # as stored: only a download adds to them
-        return study_file.recreating(original).model_dump(mode="json") | {"optional_studies": optional}
+        stored = original.settings  # only a download states the mode, and adds to the optional studies
+        settings = study_file.recreating(original).with_speech(response=stored.speech.response)
+        return settings.model_dump(mode="json") | {"optional_studies": stored.optional_studies}
     defaults = StudySettings(name="new").model_dump(mode="json")
     del defaults["name"]
     return defaults | {"design": {}}

@@ -62,6 +62,9 @@ class FileIndex:
     def has(self, wanted: str) -> bool:
         return bool(self._matches(wanted))
 
+    def is_ambiguous(self, wanted: str) -> bool:
+        return len(self._matches(wanted)) > 1
+
     def _matches(self, wanted: str) -> list[str]:
         if wanted in self.files:
             return [wanted]

@@ -4,12 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gesilab.bundled import bundled
+from gesilab.design.items import ModeName
 from gesilab.design.settings import BUNDLED, Speech, StudySettings
 from gesilab.design.study import StoredList, Upload
-from gesilab.design.words import word_list
-from gesilab.design.words.word_list import Entry
+from gesilab.design.words import kinds, word_list
+from gesilab.design.words.entries import Entry
 from gesilab.errors import Refusal
+from gesilab.services.authoring.inputs import bundled_lists
 from gesilab.services.authoring.inputs.file_index import FileIndex
 from gesilab.services.authoring.inputs.intake import Intake
 from gesilab.sound.files import AUDIO_SUFFIXES
@@ -27,19 +28,21 @@ class AtHand(NamedTuple):
 
     recordings: FileIndex | None = None  # if given, these are the recordings, whatever the settings name
     word_list: ListFile | None = None  # for these recordings, or for a zip that holds no list of its own
+    response: ModeName | None = None  # the mode in which these have been read so far
 
 
 class WordSource(NamedTuple):
-    entries: list[Entry]
+    kind: kinds.Kind
+    entries: list[Entry]  # one for each item
     recordings: FileIndex
     word_list: ListFile | None  # without one, the recordings are named after their words
     is_bundled: bool
 
 
 def find(intake: Intake, settings: StudySettings, at_hand: AtHand) -> WordSource:
-    speech = settings.speech
+    speech, language = settings.speech, settings.language
     if speech.words == BUNDLED:
-        return _bundled(intake, settings.language)
+        return _bundled(intake, language, kinds.of(speech.response))
     if at_hand.recordings:
         recordings, listed = at_hand.recordings, at_hand.word_list
     else:
@@ -60,8 +63,14 @@ def find(intake: Intake, settings: StudySettings, at_hand: AtHand) -> WordSource
     else:
         entries = word_list.from_file_names(recordings.name, recordings.recordings)
         intake.problems += word_list.file_name_problems(recordings.name, entries)
-    is_bundled = listed is not None and listed.path == _bundled_list(settings.language)
-    return WordSource(entries, recordings, listed, is_bundled)
+    is_kept = listed is at_hand.word_list and bool(listed or at_hand.recordings)
+    kind, items = kinds.read_items(
+        entries, language, speech.response or (at_hand.response if is_kept else None)
+    )
+    intake.problems += items.problems
+    intake.remarks += items.remarks
+    is_bundled = listed is not None and listed.path == bundled_lists.path(language, kind)
+    return WordSource(kind, items.entries, recordings, listed, is_bundled)
 
 
 def keep(intake: Intake, source: WordSource) -> Upload | None:
@@ -72,22 +81,20 @@ def keep(intake: Intake, source: WordSource) -> Upload | None:
     if source.is_bundled:
         return None
     recordings, listed = source.recordings, source.word_list
-    names = _words_by_recording(source.entries, recordings) if recordings.is_folder else recordings.recordings
+    rows = [take for entry in source.entries for take in entry.takes]
+    names = _words_by_recording(rows, recordings) if recordings.is_folder else recordings.recordings
     return Upload(
         word_list=StoredList(name=listed.name, key=intake.take(listed.path)) if listed else None,
         recordings={name: intake.take(recordings.files[name]) for name in sorted(names)},
     )
 
 
-def _bundled_list(language: str) -> Path:
-    return bundled("stimuli") / language / "words.csv"
-
-
-def _bundled(intake: Intake, language: str) -> WordSource:
-    if not (path := _bundled_list(language)).exists():
-        raise Refusal(f"No words are bundled in the `language` “{language}”. Bring your own.")
-    recordings = FileIndex.open(path.parent, "the bundled words", intake.scratch)
-    return WordSource(word_list.read_word_list(path), recordings, ListFile(path.name, path), is_bundled=True)
+def _bundled(intake: Intake, language: str, kind: kinds.Kind) -> WordSource:
+    if not (entries := bundled_lists.entries(language, kind)):
+        raise Refusal(f"No {kind.holds} are bundled in the `language` “{language}”. Bring your own.")
+    path = bundled_lists.path(language, kind)
+    recordings = FileIndex.open(path.parent, f"the bundled {kind.holds}", intake.scratch)
+    return WordSource(kind, entries, recordings, ListFile(path.name, path), is_bundled=True)
 
 
 def _named_by_settings(intake: Intake, settings: StudySettings) -> tuple[FileIndex, ListFile | None]:
@@ -169,4 +176,10 @@ def _words_by_recording(entries: list[Entry], recordings: FileIndex) -> dict[str
 
 
 def _read(listed: ListFile, recordings: FileIndex, speech: Speech) -> list[Entry]:
-    return word_list.read_word_list(listed.path, speech, listed.name, recordings.has)
+    """A file's name that several talkers share is looked for in the folder of the row's talker."""
+    return [
+        row._replace(file=f"{row.talker}/{row.file}")
+        if row.talker and recordings.is_ambiguous(row.file) and recordings.has(f"{row.talker}/{row.file}")
+        else row
+        for row in word_list.read_word_list(listed.path, speech, listed.name, recordings.has)
+    ]

@@ -1,0 +1,228 @@
+"""A list of closed-set items: the answer and the choices at each place of each row."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gesilab.design.items import ChoiceSet
+from gesilab.design.words import talkers
+from gesilab.design.words.entries import Entry, Items, most, some_named, unreadable
+
+MOST_PLACES, MOST_CHOICES, LONGEST_CHOICE = 10, 20, 40
+_LONGEST_TEXT = 250
+_SEPARATE_DIGITS = re.compile(r"\d(?:[\s,;_./-]+\d)+")
+
+
+class _Place(NamedTuple):
+    answer: str
+    choices: Sequence[str] = ()  # none, if they follow from the other rows
+
+
+def are_listed(rows: list[Entry]) -> bool:
+    """Whether the list gives choices, or is plainly one of digits in sequence."""
+    has_choices = any(any((*row.cells.foils, *row.cells.choices, row.cells.digits)) for row in rows)
+    has_parts = any(any(row.cells.parts) for row in rows) and not any(any(row.cells.keywords) for row in rows)
+    return has_choices or has_parts or most(_SEPARATE_DIGITS.fullmatch(row.text) for row in rows)
+
+
+def read(rows: list[Entry], language: str) -> Items:
+    rows, remarks = _with_leading_zeros(rows)
+    has_choices = any(any((*row.cells.foils, *row.cells.choices)) for row in rows)
+    parts_are_choices = most(
+        row.text.casefold() in _folded(row.cells.parts) and any(row.cells.parts[1:]) for row in rows
+    )
+    places, problems = dict[Entry, list[_Place]](), []
+    for row in rows:
+        try:
+            places[row] = _places(row, has_choices, parts_are_choices)
+        except ValueError as fault:
+            problems.append(f"{row.place}: {fault}")
+    if places and not (has_choices or parts_are_choices):
+        places, faults = _with_choices_from_all_rows(places)
+        problems += faults
+    items, faults = _labelled(_with_choice_sets(places))
+    return Items(items, problems + faults, remarks)
+
+
+def _places(row: Entry, has_choices: bool, parts_are_choices: bool) -> list[_Place]:
+    """Raises ValueError if the row does not fit a closed set."""
+    text, cells = row.text, row.cells
+    if fault := unreadable(text, "answer", _LONGEST_TEXT):
+        raise ValueError(fault)
+    if row.alternatives:
+        raise ValueError("`alternatives` are other right spellings, which a closed set has no use for.")
+    sets = [_choices(cell) for cell in cells.choices if cell]
+    if any(cells.foils):
+        foils = [each.strip() for cell in cells.foils for each in re.split("[|;,、｜，；]", cell)]
+        places = [_Place(text, [text, *filter(None, foils)])]
+    elif parts_are_choices:
+        places = [_Place(text, [*filter(None, cells.parts)])]
+    elif not has_choices:
+        places = [_Place(answer) for answer in _answers(row)]
+    elif not sets:
+        raise ValueError(
+            f"“{text}” has no wrong word to choose. In a closed set every row needs one. If listeners are to "
+            "type, and the column holds other right spellings, head it “alternatives”."
+        )
+    elif len(sets) == 1 and text.casefold() in _folded(sets[0]):
+        places = [_Place(text, sets[0])]
+    else:
+        answers = _answers(row)
+        if len(sets) not in (1, len(answers)):
+            raise ValueError(f"“{text}” has {len(answers)} places, but {len(sets)} sets of choices.")
+        places = [*map(_Place, answers, sets * len(answers))]
+    if len(places) > MOST_PLACES:
+        raise ValueError(f"“{text}” has {len(places)} places, and the limit is {MOST_PLACES}.")
+    for place in places:
+        _require_valid(place)
+    return places
+
+
+def _require_valid(place: _Place) -> None:
+    answer, folded = place.answer, _folded(place.choices)
+    for choice in (answer, *place.choices):
+        if fault := unreadable(choice, "choice", LONGEST_CHOICE):
+            raise ValueError(fault)
+        if "|" in choice:
+            raise ValueError(f"“{choice}” holds a |, which separates choices.")
+    if not folded:
+        return
+    if answer.casefold() not in folded:
+        raise ValueError(f"“{answer}” is not among its choices, {some_named(place.choices)}.")
+    if twice := [each for each in folded if folded.count(each) > 1]:
+        raise ValueError(f"“{twice[0]}” is among the choices twice.")
+    if not 2 <= len(folded) <= MOST_CHOICES:
+        raise ValueError(
+            f"“{answer}” needs 2 to {MOST_CHOICES} choices, not {len(folded)}. Separate them with |."
+        )
+
+
+def _choices(cell: str) -> list[str]:
+    """Split at the first kind of separator that the cell has, so that a choice may hold the later kinds."""
+    between = next((each for each in (r"[|｜\n]", "[;；]", "[,、，]", "/") if re.search(each, cell)), r"\s")
+    return [each.strip() for each in re.split(between, cell) if each.strip()]
+
+
+def _answers(row: Entry) -> list[str]:
+    """The right choice at each place: from its own column, or else each digit or word of the text."""
+    if any(parts := list(row.cells.parts)):
+        return parts[: max(index for index, part in enumerate(parts, start=1) if part)]
+    plain = unicodedata.normalize("NFKC", row.text)
+    if plain.isdecimal() or _SEPARATE_DIGITS.fullmatch(plain):
+        return re.findall(r"\d", plain)
+    if row.cells.digits:
+        raise ValueError(f"“{row.text}” is not a sequence of digits. If it has become a date, type it again.")
+    return [word for each in row.text.split() if (word := each.strip('.,;:!?。、"“”'))] or [row.text]
+
+
+def _with_leading_zeros(rows: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """A spreadsheet turns 058 into 58. That has happened if zeros occur in the list, but none comes first."""
+    texts = [row.text for row in rows if row.text.isdecimal()]
+    lacks_zeros = any("0" in text for text in texts) and not any(text.startswith("0") for text in texts)
+    if not lacks_zeros or most(map(_is_one_choice, rows)):
+        return rows, []
+    usual = Counter(map(len, texts)).most_common(1)[0][0]
+    short = dict.fromkeys(text for text in texts if len(text) < usual)
+    read_as = some_named(f"{text} as {text.zfill(usual)}" for text in short)
+    return (
+        [row._replace(text=row.text.zfill(usual)) if row.text in short else row for row in rows],
+        [f"Spreadsheets drop leading zeros, so they are put back: {read_as}."] if short else [],
+    )
+
+
+def _is_one_choice(row: Entry) -> bool:
+    """As 15 is beside 50, rather than a 1 and a 5."""
+    listed = (*row.cells.parts, *(each for cell in row.cells.choices for each in _choices(cell)))
+    return any(row.cells.foils) or row.text in listed
+
+
+def _with_choices_from_all_rows(
+    places: dict[Entry, list[_Place]],
+) -> tuple[dict[Entry, list[_Place]], list[str]]:
+    """A place offers all that any row has there. Digits share one keypad."""
+    usual = Counter(map(len, places.values())).most_common(1)[0][0]
+    problems = [
+        f"{row.place}: “{row.text}” has {len(own)} places, but most rows have {usual}."
+        for row, own in places.items()
+        if len(own) != usual
+    ]
+    places = {row: own for row, own in places.items() if len(own) == usual}
+    sets = [{own[at].answer for own in places.values()} for at in range(usual)]
+    if all(len(each) == 1 and each.isdecimal() for choices in sets for each in choices):
+        sets = [set[str]().union(*sets)] * usual
+    for number, choices in enumerate(sets, start=1):
+        if not 2 <= (count := len(set(_folded(choices)))) <= MOST_CHOICES:
+            problems.append(
+                f"{next(iter(places)).place} and the rows below: place {number} has {count} different "
+                f"answers, and a closed set needs 2 to {MOST_CHOICES}. Give each row its `choices`."
+            )
+            return {}, problems
+    listed = [sorted(choices) for choices in sets]
+    return {
+        row: [_Place(place.answer, choices) for place, choices in zip(own, listed, strict=True)]
+        for row, own in places.items()
+    }, problems
+
+
+def _with_choice_sets(places: dict[Entry, list[_Place]]) -> list[Entry]:
+    """Neither the order of the choices nor their capitals may tell which is right."""
+    every = [place for own in places.values() for place in own]
+    written = sorted({text for place in every for text in (place.answer, *place.choices)})
+    spelled = {text.casefold(): text for text in written}  # lower case comes last, and so wins
+
+    def stands_out(place: _Place) -> bool:
+        styles = [(spelled[each].islower(), spelled[each].isupper()) for each in _folded(place.choices)]
+        own = spelled[place.answer.casefold()]
+        return not own.islower() and styles.count((False, own.isupper())) == 1
+
+    if most(map(stands_out, every)):
+        spelled = {folded: text.lower() for folded, text in spelled.items()}
+
+    def choice_set(place: _Place) -> ChoiceSet:
+        choices = tuple(spelled[each] for each in sorted(set(_folded(place.choices))))
+        return ChoiceSet(choices=choices, answer=spelled[place.answer.casefold()])
+
+    return [row._replace(places=tuple(map(choice_set, own))) for row, own in places.items()]
+
+
+def _labelled(rows: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """One entry for each item, under a name of its own."""
+    alike = defaultdict(list)
+    for row in rows:
+        alike[row.label, row.places, row.group, row.familiarity].append(row)
+    items = sorted((item for same in alike.values() for item in _dealt(same)), key=lambda item: item.file)
+    texts = Counter(item.text.casefold() for item in items)
+    names = [
+        item.label or (item.text if texts[item.text.casefold()] == 1 else _with_foils(item)) for item in items
+    ]
+    totals, seen = Counter(map(str.casefold, names)), Counter[str]()
+    labelled, problems = [], []
+    for item, name in zip(items, names, strict=True):
+        seen[folded := name.casefold()] += 1
+        if item.label and (totals[folded] > 1 or unreadable(name, "name", _LONGEST_TEXT)):
+            problems.append(
+                f"{item.place}: the `item_name` “{name:.60}” must be one line, and no other item's."
+            )
+        numbered = f"{name} #{seen[folded]}" if totals[folded] > 1 else name
+        labelled.append(item._replace(label=None if numbered == item.text else numbered))
+    return labelled, problems
+
+
+def _dealt(rows: list[Entry]) -> list[Entry]:
+    """Rows with the same answers and choices are as many items as every one of their talkers has recorded."""
+    count = 1 if rows[0].label and rows[0].talker else min(Counter(row.talker for row in rows).values())
+    ordered = sorted(rows, key=lambda row: (row.talker or "", row.file))
+    return [talkers.joined(ordered[first::count]) for first in range(count)]
+
+
+def _with_foils(item: Entry) -> str:
+    """Such as "back (not bag)", which is another item than "back (not pack)"."""
+    first, *others = item.places
+    foils = [each for each in first.choices if each != first.answer]
+    return item.text if others or len(foils) > 1 else f"{item.text} (not {foils[0]})"
+
+
+def _folded(texts: Sequence[str] | set[str]) -> list[str]:
+    return [text.casefold() for text in texts]

@@ -1,0 +1,114 @@
+"""A list of sentences: which words of each row are its keywords."""
+
+import re
+from collections.abc import Sequence
+
+from gesilab.design.items import Keyword
+from gesilab.design.words import talkers
+from gesilab.design.words.entries import Entry, Items, most, untypable
+from gesilab.scoring.keywords import capitalised, keywords_of, words_of
+from gesilab.scoring.words import fold
+
+LONGEST_SENTENCE, MOST_WORDS = 300, 50
+_LONGEST_SPELLING = 100
+_BETWEEN_KEYWORDS = re.compile(r"(?:[\s;|、｜，；・]|(?<!\d),|,(?!\d))+")
+_WITHOUT_SPACES = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")  # kana and Chinese characters
+
+
+def are_listed(rows: list[Entry]) -> bool:
+    """A few phrases among words, such as "ice cream", do not make a list one of sentences."""
+    return any(any(row.cells.keywords) for row in rows) or most(
+        row.text == row.cells.sentence or is_phrase(row.text) for row in rows
+    )
+
+
+def is_phrase(text: str) -> bool:
+    """Whether the text is longer than a word or a compound."""
+    return len(text.split()) >= 3 or len(_WITHOUT_SPACES.findall(text)) >= 10 or text.endswith("。")
+
+
+def is_sentence(text: str) -> bool:
+    """Whether it is also longer than an expression such as "jack in the box", or is punctuated as one."""
+    return is_phrase(text) and (len(text.split()) >= 5 or text.endswith((".", "?", "!", "。")))
+
+
+def read(rows: list[Entry], language: str) -> Items:
+    rows = [_with_its_sentence(row) for row in rows]
+    has_column = any(any(row.cells.keywords) for row in rows)
+    has_capitals = most(capitalised(row.text, language) for row in rows)
+    slashes_separate = has_column and most(_is_split_by_slashes(row, language) for row in rows)
+    listed = {row: _listed(row, slashes_separate) for row in rows}
+    by_any_talker = {fold(row.text, language): listed[row] for row in rows if listed[row]}
+    marked, problems = [], []
+    for row in rows:
+        try:
+            _require_sentence(row, language)
+            spellings = listed[row] or by_any_talker.get(fold(row.text, language))
+            spellings = spellings or _unlisted(row.text, language, has_column, has_capitals)
+            marked.append(row._replace(keywords=_keywords(row.text, spellings, language), label=None))
+        except ValueError as fault:
+            problems.append(f"{row.place}: {str(fault)[:1].lower()}{str(fault)[1:].rstrip('.')}.")
+    items, duplicates, _ = talkers.one_for_each_text(marked, language)
+    every_word = "Every word is scored, as the list has no `keywords` column and marks none with capitals."
+    return Items(items, problems + duplicates, [] if has_column or has_capitals else [every_word])
+
+
+def _with_its_sentence(row: Entry) -> Entry:
+    """Of a `word` and a `sentence`, the longer is the sentence. A word of it is its keyword."""
+    sentence, cells = row.cells.sentence or "", row.cells
+    if len(sentence) <= len(row.text):
+        return row
+    is_keyword = not any(cells.keywords) and row.text.casefold() in sentence.casefold()
+    return row._replace(text=sentence, cells=cells._replace(keywords=(row.text,)) if is_keyword else cells)
+
+
+def _require_sentence(row: Entry, language: str) -> None:
+    if fault := untypable(row.text, "sentence", LONGEST_SENTENCE, language):
+        raise ValueError(fault)
+    if len(row.text.split()) == 1 and not _WITHOUT_SPACES.search(row.text) and not any(row.cells.keywords):
+        raise ValueError(f"“{row.text}” is a single word, in a study of sentences.")
+    if len(row.text.split()) > MOST_WORDS:
+        raise ValueError(f"the sentence has {len(row.text.split())} words, and the limit is {MOST_WORDS}.")
+    if row.alternatives:
+        raise ValueError("a sentence has no `alternatives`. Give its keywords' spellings as night/knight.")
+
+
+def _listed(row: Entry, slashes_separate: bool) -> list[list[str]]:
+    """Each keyword, followed by its other spellings."""
+    text = re.sub(r"\s*[/／]\s*", " " if slashes_separate else "/", " ".join(row.cells.keywords))
+    keywords = ([*filter(None, each.split("/"))] for each in _BETWEEN_KEYWORDS.split(text))
+    return [spellings for spellings in keywords if spellings]
+
+
+def _is_split_by_slashes(row: Entry, language: str) -> bool:
+    """As in birch/canoe/slid, where all are words of the sentence and so are no spellings of one."""
+    listed, sentence = _listed(row, slashes_separate=False), fold(row.text, language)
+    return (
+        len(listed) == 1
+        and len(listed[0]) > 1
+        and all(fold(each, language) in sentence for each in listed[0])
+    )
+
+
+def _unlisted(sentence: str, language: str, has_column: bool, has_capitals: bool) -> list[list[str]]:
+    if has_capitals and (marked := capitalised(sentence, language)):
+        return [[each] for each in marked]
+    if has_column:
+        raise ValueError(f"“{sentence}” has no `keywords`, although other rows have.")
+    if has_capitals and not sentence.isupper():
+        raise ValueError(f"“{sentence}” has no keywords in capitals, although most rows have.")
+    if len(sentence.split()) == 1:
+        raise ValueError(f"“{sentence}” needs its `keywords` in a column, as no spaces show its words.")
+    return [[each] for each in words_of(sentence, language)]
+
+
+def _keywords(sentence: str, spellings: Sequence[Sequence[str]], language: str) -> tuple[Keyword, ...]:
+    others = {fold(keyword, language): tuple(dict.fromkeys(rest)) for keyword, *rest in spellings if rest}
+    for spelling in (each for rest in others.values() for each in rest):
+        if fault := untypable(spelling, "spelling", _LONGEST_SPELLING, language):
+            raise ValueError(fault)
+    return tuple(
+        Keyword(text=text, alternatives=listed, listed_alternatives=listed)
+        for text in keywords_of(sentence, [keyword for keyword, *_ in spellings], language)
+        for listed in [others.get(fold(text, language), ())]
+    )
