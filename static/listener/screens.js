@@ -2,12 +2,13 @@
 
 import { afterPlaying, clicked, submitted, whileLooping } from "./controls.js";
 import { show } from "./display.js";
+import * as choices from "./modes/choices.js";
 import * as sentence from "./modes/sentence.js";
 import * as word from "./modes/word.js";
 import { once } from "./timing.js";
 
 // Each response mode has `answer`, which plays an item and resolves with the answer, and `feedback`.
-const MODES = { word, sentence };
+const MODES = { word, sentence, choices };
 const mode = MODES[document.body.dataset.response];
 
 async function notice(step) {
