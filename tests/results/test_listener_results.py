@@ -8,7 +8,6 @@ from gesilab.design import recipes
 from gesilab.design.procedures.trials import Trial
 from gesilab.services import rendering, studies
 from gesilab.services.jobs import backlog
-from gesilab.services.jobs.queue import Kind
 from gesilab.services.monitoring import roster, spellings
 from gesilab.services.participation import enrolment
 from gesilab.services.results import stored_results
@@ -116,8 +115,9 @@ def test_a_laboratory_listener_is_analysed_at_their_calibrated_level(client, sto
     study = add_study(store, design=TINY, conditions=[{"name": "low", "attenuation_db": 20}])
     run_jobs(store)
     visitor = Visitor(client, store, Ears(level_db_spl="52.3"))
-    visitor.begin(**enrolment.laboratory_query(store, study, "P1")).answer()
-    assert backlog.count_pending(store, study, [Kind.measure]) == 2
+    visitor.begin(**enrolment.laboratory_query(store, study, "P1")).go_to("closing_intro")
+    run_jobs(store)
+    assert len(rows(store, tables.measures, name="gesi-2023@52")) == 2  # those heard, of the study's four
     visitor.finish()
     finisher(client, store)
     run_jobs(store)
@@ -127,6 +127,10 @@ def test_a_laboratory_listener_is_analysed_at_their_calibrated_level(client, sto
         assert trial.gesi_d == pytest.approx(
             gesi_of(store, study, trial, 0.58, trial.analysed_db_spl), abs=1e-6
         )
+    assert table(store, study, "stimuli").groupby("analysed_db_spl").gesi_d_rho_055.count().to_dict() == {
+        52: 2,
+        65: 4,
+    }
     views = stored_results.analysis(store, study, "real").findings.views
     assert {name: view.n_listeners for name, view in views.items()} == {
         "all": 2,

@@ -26,7 +26,7 @@ from tests.support.studies import add_study, rows, run_jobs
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gesilab-tests"
 _KEEP_UNUSED_S = 3600
-_TABLES = (tables.sounds, tables.measures)
+_TABLES = (tables.sounds, tables.measures, tables.pitch_tracks)
 # What turns a recipe into a stored sound and its measures. Each is a folder or a file in app/gesilab.
 _CODE = ("auditory", "sound", "services/rendering.py", "services/measuring.py", "store/sounds.py")
 _LIBRARIES = ("numba", "numpy", "pystoi", "pyworld", "scipy", "soundfile")

@@ -64,6 +64,7 @@ class View:
     """
 
     n_listeners: int
+    n_audiograms: int  # those who are predicted with their own ears
     n_too_few_pips: int  # those with a cell that is not predicted for that reason
     n_trials: int
     mean_srts: list[MeanSrt]
@@ -101,7 +102,7 @@ class Findings:
         own_calibrations: The sigmoids as fitted on this study, which other studies can borrow.
         adaptive: Whether the SNRs followed the answers. Only GESI then predicts, and only SRTs.
         tone_pips: Whether the listeners counted any.
-        one_rho: The mean ρ of the included listeners who have one.
+        one_rho: The mean ρ of the included listeners who have one and no audiogram.
         views: The results for all listeners, and for each setting if the study has both.
     """
 

@@ -241,6 +241,7 @@ def _view(
     cells = everyone.of(who)
     view = View(
         n_listeners=len(cells),
+        n_audiograms=int(cells.has_audiogram.sum()),
         n_too_few_pips=int(cells.too_few_pips.any(axis=(1, 2)).sum()),
         n_trials=int(cells.n_trials.sum()),
         mean_srts=findings.mean_srts(cells),

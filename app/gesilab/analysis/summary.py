@@ -60,6 +60,7 @@ class Rules:
         fewest_pips, most_pips: A mean pip count outside this range is flagged.
         exclude_flagged: The flags that exclude a listener from the group's results.
         steps_db: The SNRs that adaptive tracks can take. None in the fixed procedure.
+        has_audiogram: With one, the tone pips and the headphone check raise no flag, as a loss fails both.
     """
 
     key: AnswerKey
@@ -70,6 +71,7 @@ class Rules:
     most_pips: float
     exclude_flagged: tuple[FlagName, ...]
     steps_db: tuple[float, ...] | None = None
+    has_audiogram: bool = False
 
     def exclude(self, summary: Summary) -> bool:
         """Whether these rules exclude the listener. The experimenter can overrule that."""
@@ -81,8 +83,9 @@ def summarise(responses: Sequence[Response], rules: Rules) -> tuple[Summary, Row
     rows = scored_trials(responses, rules)
     practice = [rules.key.is_right(each.word, each.value) for each in responses if each.kind == "practice"]
     words = [each for each in responses if each.kind == "word"]
+    judged_sittings = {} if rules.has_audiogram else read_sittings(responses)
     raised = [
-        *flags.sitting_flags(read_sittings(responses), rules.fewest_pips, rules.most_pips),
+        *flags.sitting_flags(judged_sittings, rules.fewest_pips, rules.most_pips),
         *flags.practice_flags(practice),
         *flags.word_flags(words, rules.key.language, rules.noise_before_s),
     ]

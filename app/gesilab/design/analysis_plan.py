@@ -10,19 +10,24 @@ from gesilab.design.study import Study
 
 
 @lru_cache(maxsize=64)
-def listener_rules(study: Study) -> Rules:
-    """How each listener is scored, fitted and flagged."""
+def listener_rules(study: Study, has_audiogram: bool = False) -> Rules:
+    """How a listener is scored, fitted and flagged.
+
+    A hearing loss lowers the pip count. With the loss in GESI's ear too, a ρ from pips would count it twice.
+    """
     settings, analysis = study.settings, study.settings.analysis
     by_pips = RhoLine(analysis.rho_at_15_pips, analysis.rho_per_pip)
+    uses_pips = settings.design.tone_pips and not has_audiogram
     return Rules(
         key=study.answer_key,
         conditions=tuple(condition.name for condition in settings.conditions),
-        rho_line=by_pips if settings.design.tone_pips else RhoLine(analysis.rho_without_pips, 0),
+        rho_line=by_pips if uses_pips else RhoLine.stated(analysis.rho_without_pips),
         noise_before_s=settings.design.noise_before_s,
         fewest_pips=analysis.fewest_pips,
         most_pips=analysis.most_pips,
         exclude_flagged=analysis.exclude_flagged,
         steps_db=settings.design.snrs_db if settings.design.is_adaptive else None,
+        has_audiogram=has_audiogram,
     )
 
 
@@ -38,6 +43,7 @@ def group_plan(study: Study) -> Plan:
         fit_setting=analysis.fit_setting,
         fit_listeners=analysis.fit_listeners,
         fit_rho_line=analysis.fit_rho_line and study.settings.design.tone_pips,
+        stated_rho=analysis.rho_without_pips,
         sigmoid_from=analysis.sigmoid_from,
         answering=study.mode.answering,
         adaptive=study.settings.design.is_adaptive,

@@ -25,7 +25,7 @@ class Analysis(Section):
     fit_rho_line: bool = False
     """Also report the two ρ values above that fit best, with their cross-validated error."""
     rho_without_pips: float = Field(default=0.55, ge=0, le=1)
-    """Everyone's ρ, if the design has no tone pips."""
+    """The ρ of listeners with an audiogram, and everyone's if the design has no tone pips."""
     fit_conditions: tuple[Name, ...] = ()
     """Fit the sigmoid on these conditions. Without any: on `unprocessed`, or else on the first."""
     fit_setting: Literal["all", "laboratory", "remote"] = "all"

@@ -24,10 +24,11 @@ from gesilab.services import studies
 from gesilab.store import pairing
 from gesilab.store.database import upsert
 from gesilab.store.store import Store, recording_key
-from gesilab.store.tables import released_recordings, sounds
+from gesilab.store.tables import pitch_tracks, released_recordings, sounds
 
 _SOUNDS_PER_TRANSACTION = 100  # few enough that listeners hardly wait
 _DELETE_SOUND = delete(sounds).where(sounds.c.key == bindparam("sound"))
+_DELETE_PITCH = delete(pitch_tracks).where(pitch_tracks.c.recording == bindparam("key"))
 _LONGEST_WRITE_S = 600
 
 
@@ -100,6 +101,8 @@ def collect(store: Store) -> None:
         store.recordings.delete_unfinished(older_than_s=0)
         store.sounds.delete_unfinished(older_than_s=_LONGEST_WRITE_S)  # a job may be writing one
         with store.database.writing() as connection:
+            if unused_recordings:
+                connection.execute(_DELETE_PITCH, [{"key": key} for key in unused_recordings])
             connection.execute(delete(released_recordings))
 
 

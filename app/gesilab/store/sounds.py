@@ -8,9 +8,10 @@ from sqlalchemy import Connection, bindparam, select
 
 from gesilab.store.database import upsert
 from gesilab.store.files import Files
-from gesilab.store.tables import measures, sounds
+from gesilab.store.tables import audiograms, measures, own_measures, pitch_tracks, sounds
 
 _CHECKSUM = select(sounds.c.size, sounds.c.crc32).where(sounds.c.key == bindparam("key"))
+_PITCH = select(pitch_tracks.c.f0_hz).filter_by(recording=bindparam("recording"))
 _KEYS_PER_QUERY = 500
 
 _verified: dict[str, tuple[int, int]] = {}  # by key, the size and checksum of a file that matched its row
@@ -49,17 +50,34 @@ def record(connection: Connection, written: Mapping[str, bytes]) -> None:
         connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=replace), rows)
 
 
-def read_measures(connection: Connection, name: str, keys: Collection[str]) -> dict[str, bytes]:
-    """One measure, for those of the sounds that have it."""
+def read_measures(
+    connection: Connection, name: str, keys: Collection[str], audiogram_id: int | None = None
+) -> dict[str, bytes]:
+    """One measure, for those of the sounds that have it: everyone's, or as made with this audiogram."""
+    table, whose = (own_measures, {"audiogram_id": audiogram_id}) if audiogram_id else (measures, {})
+    query = select(table.c.sound, table.c.value).filter_by(name=name, **whose)
     found: dict[str, bytes] = {}
     remaining = iter(keys)
     while some := list(islice(remaining, _KEYS_PER_QUERY)):
-        query = select(measures.c.sound, measures.c.value).where(measures.c.name == name)
-        found.update(connection.execute(query.where(measures.c.sound.in_(some))).all())
+        found.update(connection.execute(query.where(table.c.sound.in_(some))).all())
     return found
 
 
-def record_measures(connection: Connection, name: str, values: Mapping[str, bytes]) -> None:
-    rows = [{"sound": key, "name": name, "value": value} for key, value in sorted(values.items())]
-    if rows:
-        connection.execute(upsert(connection, measures).on_conflict_do_nothing(), rows)
+def record_measures(
+    connection: Connection, name: str, values: Mapping[str, bytes], audiogram_id: int | None = None
+) -> None:
+    """Nothing is stored for an audiogram that has been corrected, removed or erased meanwhile."""
+    table, whose = (own_measures, {"audiogram_id": audiogram_id}) if audiogram_id else (measures, {})
+    held = select(audiograms.c.id).filter_by(id=audiogram_id).with_for_update(read=True, key_share=True)
+    rows = [{"sound": key, "name": name, "value": value, **whose} for key, value in sorted(values.items())]
+    if rows and (not audiogram_id or connection.execute(held).first()):
+        connection.execute(upsert(connection, table).on_conflict_do_nothing(), rows)
+
+
+def read_pitch(connection: Connection, recording: str) -> bytes | None:
+    return connection.execute(_PITCH, {"recording": recording}).scalar()
+
+
+def record_pitch(connection: Connection, recording: str, f0_hz: bytes) -> None:
+    row = {"recording": recording, "f0_hz": f0_hz}
+    connection.execute(upsert(connection, pitch_tracks).on_conflict_do_nothing(), row)

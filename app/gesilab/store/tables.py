@@ -225,6 +225,22 @@ measures = Table(
     _required("value", LargeBinary),
 )
 
+own_measures = Table(  # made with a listener's own ears, and so health data
+    "own_measures",
+    metadata,
+    _owner("audiogram_id", "audiograms", primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("sound", Text, primary_key=True),
+    _required("value", LargeBinary),
+)
+
+pitch_tracks = Table(  # of the trimmed recordings, for GESI
+    "pitch_tracks",
+    metadata,
+    Column("recording", Text, primary_key=True),
+    _required("f0_hz", LargeBinary),
+)
+
 listener_results = Table(
     "listener_results",
     metadata,

@@ -24,11 +24,12 @@ def _answered(response: Response) -> Row:
 
 def _trials(export: Export) -> Iterator[Row]:
     snapshot, study = export.snapshot, export.snapshot.study
-    texts, line = [word.text for word in study.materials.words], snapshot.rules.rho_line
+    texts = [word.text for word in study.materials.words]
     for who, listener in export.listeners():
         responses, finisher = snapshot.responses(listener), snapshot.finishers.get(listener.id)
         words = [each for each in responses if each.kind == "word"]
         trials = snapshot.trials[listener.id] if finisher else scored_trials(responses, snapshot.rules)
+        line = snapshot.rules_of(listener).rho_line
         rho = {
             number: round(float(line.at(math.nan if sitting.pip_mean is None else sitting.pip_mean)), 6)
             for number, sitting in read_sittings(responses).items()
@@ -87,7 +88,7 @@ TRIALS = Table(
         "trial": "The word's place among all the listener's test words, from 1.",
         **_WORD,
         "counted": "1 if the word enters the listener's own fits: they finished, and it was played once.",
-        "rho": "GESI's ρ in this sitting. Empty under 7 pips, which give no prediction.",
+        "rho": "GESI's ρ in this sitting. Empty under 7 pips, unless the listener has an audiogram.",
         "downloads": "How often the browser fetched the sound. A reload fetches the next few again.",
         **ANSWERED,
         "condition_order": "The condition's place in the study, from 1. Others are compared with the first.",

@@ -8,7 +8,17 @@ from gesilab.errors import NotFound
 from gesilab.report.csv_text import csv_file
 from gesilab.report.table import Row
 from gesilab.report.wording import BIASED_IF_ADAPTIVE
-from gesilab.services.export import answers, choices, estimates, group, mixed, people, stimuli, truth
+from gesilab.services.export import (
+    answers,
+    choices,
+    estimates,
+    group,
+    mixed,
+    own_indices,
+    people,
+    stimuli,
+    truth,
+)
 from gesilab.services.export.table import Export, Table
 
 _FROM_SCORES_AT_EACH_SNR = (
@@ -47,6 +57,7 @@ TABLES: dict[str, Table] = {
     "t_tests": group.T_TESTS,
     "words": stimuli.WORDS,
     "stimuli": stimuli.STIMULI,
+    "own_indices": own_indices.OWN_INDICES,
     "simulated_truth": truth.SIMULATED_TRUTH,
     "codebook": Table(
         "What every column of every table means.",

@@ -17,7 +17,7 @@ from gesilab.store.tables import Record
 _PIP_MEANS = {
     "pip_mean": "N̄pip: the mean of the eight opening counts. Empty in a study without tone pips.",
     "pip_mean_descending": "The mean of the four descending counts alone.",
-    "rho": "GESI's ρ, from N̄pip or else as stated. Empty if a sitting had under 7 pips.",
+    "rho": "GESI's ρ, from N̄pip and empty under 7 pips; or as stated, without pips or with an audiogram.",
 }
 
 
@@ -31,9 +31,9 @@ def _by_listener(export: Export, time: sqlalchemy.Column[float]) -> dict[int, li
     return found
 
 
-def _pip_means(export: Export, sittings: list[Sitting]) -> Row:
+def _pip_means(export: Export, listener: Record, sittings: list[Sitting]) -> Row:
     """Weighted by the sittings' words, if there are any yet."""
-    line = export.snapshot.rules.rho_line
+    line = export.snapshot.rules_of(listener).rho_line
     counted = [(each, each.pip_mean) for each in sittings if each.pip_mean is not None]
     if not counted:
         return None, None, None if export.snapshot.study.settings.design.tone_pips else line.at_15_pips
@@ -63,7 +63,7 @@ def _listeners(export: Export) -> Iterator[Row]:
             *(iso(listener.consented_at), iso(listener.finished_at), listener.slot, listener.sitting),
             listener.words_answered,
             *rounded(finisher.summary.word_correct_pct if finisher else None),
-            *_pip_means(export, sittings),
+            *_pip_means(export, listener, sittings),
             "|".join(dict.fromkeys(flag.name for flag in finisher.summary.flags)) if finisher else None,
             *((last.browser, last.sample_rate_hz) if last else (None, None)),
             len(errors[listener.id]),
@@ -88,7 +88,7 @@ def _sittings(export: Export) -> Iterator[Row]:
                 *(row.sitting, iso(row.started_at), row.browser, row.sample_rate_hz),
                 *(sitting.level_db_spl, analysed_level(sitting.level_db_spl)),
                 *(len(sitting.headphones), sitting.passed_headphones),
-                *_pip_means(export, [sitting]),
+                *_pip_means(export, listener, [sitting]),
                 *(sitting.direction_mean(ascending=True), sitting.drift_pips, sitting.n_words),
             )
 

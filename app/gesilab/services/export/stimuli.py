@@ -1,20 +1,22 @@
 """The tables of a study's words and of what was measured on its sounds."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from gesilab.analysis.prediction.rho import d_at
+from gesilab.analysis.prediction.rho import Floats, d_at
+from gesilab.analysis.trials import Numbers
 from gesilab.design import recipes
-from gesilab.design.measures import OtherMetric
 from gesilab.design.procedures import stimuli
 from gesilab.report.table import Row
 from gesilab.services.export.table import CELL, Export, Table
 from gesilab.services.results import indices
+from gesilab.services.results.snapshot import Snapshot
 from gesilab.sound.levels import SPEECH_DB_SPL
 
 _RHOS_PCT = range(40, 85, 5)
-_OTHERS = {
+METRIC_COLUMNS = {
     "stoi": {"stoi": "STOI."},
     "estoi": {"estoi": "ESTOI."},
     "mbstoi": {"mbstoi": "MBSTOI."},
@@ -37,23 +39,32 @@ def _stimuli(export: Export) -> Iterator[Row]:
     store, study = export.snapshot.store, export.snapshot.study
     if recipes.awaits_upload(study):
         return
-    heard_at = (set(rows["level_db_spl"].tolist()) for rows in export.snapshot.trials.values())
-    for level in sorted({round(SPEECH_DB_SPL)}.union(*heard_at)):
-        columns = [d_at(indices.gesi_series(store, study, level)[:, None], np.array(_RHOS_PCT) / 100)]
-        for metric in _OTHERS:
-            values = indices.other_metric(store, study, OtherMetric(metric, level))
-            columns.append(np.where(values[:, -1:] == 1, values[:, :-1], np.nan))
-        for trial, row in zip(
-            stimuli.every(study.settings), np.hstack(columns).round(8).tolist(), strict=True
-        ):
-            yield (
-                study.name,
-                study.materials.words[trial.word].text,
-                trial.condition,
-                trial.snr_db,
-                level,
-                *row,
-            )
+    every = stimuli.every(study.settings)
+    for level, numbers in sorted(_measured_by_level(export.snapshot).items()):
+        series = indices.gesi_series(store, study, level, numbers)[numbers]
+        columns = [d_at(series[:, None], np.array(_RHOS_PCT) / 100)]
+        for metric in METRIC_COLUMNS:
+            columns.append(features(indices.other_metric(store, study, metric, level, numbers)[numbers]))
+        for number, row in zip(numbers.tolist(), np.hstack(columns).round(8).tolist(), strict=True):
+            trial = every[number]
+            word = study.materials.words[trial.word]
+            yield study.name, word.name, trial.condition, trial.snr_db, level, *row
+
+
+def _measured_by_level(snapshot: Snapshot) -> dict[int, Numbers]:
+    """All stimuli at the presumed level. At any other, those that a finisher without an audiogram heard."""
+    settings, heard = snapshot.study.settings, defaultdict(list)
+    for listener_id, rows in snapshot.trials.items():
+        if listener_id not in snapshot.audiograms:
+            for level in set(rows["level_db_spl"].tolist()):
+                heard[level].append(stimuli.numbers(settings, rows[rows["level_db_spl"] == level]))
+    everything = {round(SPEECH_DB_SPL): np.arange(len(stimuli.every(settings)))}
+    return {level: np.unique(np.concatenate(each)) for level, each in heard.items()} | everything
+
+
+def features(values: Floats) -> Floats:
+    """Of a metric as `indices` gives it, with NaN where it has no value."""
+    return np.where(values[:, -1:] == 1, values[:, :-1], np.nan)
 
 
 WORDS = Table(
@@ -69,14 +80,15 @@ WORDS = Table(
     _words,
 )
 STIMULI = Table(
-    "One row for each sound and level: its indices. Empty where one is not measured, or has no value.",
+    "One row for each sound, and for each other level at which it was heard: its indices without an "
+    "audiogram (see own_indices). Empty where one is not measured, or has no value.",
     {
         "study": "The study's name.",
         "word": "The word that is spoken.",
         **CELL,
         "analysed_db_spl": "The level of the speech, or of fixed noise, that it was measured at.",
         **{f"gesi_d_rho_0{pct}": f"GESI's index at ρ = {pct / 100:.2f}." for pct in _RHOS_PCT},
-        **{name: about for columns in _OTHERS.values() for name, about in columns.items()},
+        **{name: about for columns in METRIC_COLUMNS.values() for name, about in columns.items()},
     },
     _stimuli,
     needs_measures=True,

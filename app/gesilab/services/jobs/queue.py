@@ -44,17 +44,22 @@ class Kind(IntEnum):
     listener_results = 2
     study_results = 3
     mixed_model = 4
-    word = 5
-    measure = 6
-    freeze = 7
-    simulated_listener = 8
-    other_metrics = 9
+    sitting_gesi = 5  # of the words that someone in the laboratory has just heard
+    listener_gesi = 6  # the same after a change of audiograms or settings, which can ask for many at once
+    word = 7
+    measure = 8
+    freeze = 9
+    simulated_listener = 10
+    other_metrics = 11
+    listener_metrics = 12
 
 
 RENDERING = (Kind.common_sounds, Kind.practice_word, Kind.word)
 SCORING = (Kind.listener_results, Kind.study_results)
 ANALYSING = (*SCORING, Kind.mixed_model)
-MEASURING = (Kind.word, Kind.measure, Kind.other_metrics)
+MEASURING_STUDY = (Kind.word, Kind.measure, Kind.other_metrics)
+MEASURING_LISTENER = (Kind.sitting_gesi, Kind.listener_gesi, Kind.listener_metrics)
+MEASURING = (*MEASURING_STUDY, *MEASURING_LISTENER)
 
 _FAILED_KINDS = select(jobs.c.kind).distinct().filter_by(state="failed", study_id=bindparam("study_id"))
 

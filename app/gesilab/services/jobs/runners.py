@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 
 from gesilab.auditory.metrics import METRICS
-from gesilab.design.measures import Gesi, OtherMetric, other_metrics
+from gesilab.design.measures import Gesi, Listening, OtherMetric, other_metrics
 from gesilab.design.study import Study
-from gesilab.services import collector, rendering, studies
+from gesilab.services import collector, measuring_listeners, rendering, studies
 from gesilab.services.jobs import queue, scheduling
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.measuring import measure_word
@@ -17,6 +17,8 @@ from gesilab.store.store import Store
 from gesilab.store.tables import Record
 
 log = logging.getLogger(__name__)
+
+Runner = Callable[[Store, Study, str], None]
 
 _TURN_S = 1.0
 
@@ -29,32 +31,46 @@ def _render_and_measure(store: Store, study: Study, word: str) -> None:
 def _measure(store: Store, study: Study, subject: str) -> None:
     word, level_db_spl = map(int, subject.split("@"))
     if word in study.test_words:  # the design may have shrunk since
-        measure_word(store, study, word, Gesi.of(study, level_db_spl))
+        measure_word(store, study, word, Gesi.of(study, Listening(level_db_spl)))
 
 
-def _measure_other_metrics(store: Store, study: Study, subject: str) -> None:
-    """Measure for about a second, then ask to be run again. HASPI is slow, and other jobs must not wait."""
+def _measure_other_metrics(store: Store, study: Study, subject: str, until: float) -> bool:
     word, level_db_spl = map(int, subject.split("@"))
-    metrics = [
-        each for each in other_metrics(study) if METRICS[each].available() and word in study.test_words
-    ]
-    until = time.monotonic() + _TURN_S
-    if not all(measure_word(store, study, word, OtherMetric(each, level_db_spl), until) for each in metrics):
+    return word not in study.test_words or all(
+        measure_word(store, study, word, OtherMetric.of(each, Listening(level_db_spl)), until)
+        for each in other_metrics(study)
+        if METRICS[each].available()
+    )
+
+
+def _in_turns(kind: Kind, work: Callable[[Store, Study, str, float], bool]) -> Runner:
+    """A job that works for about a second and then asks to be run again, so that others need not wait."""
+
+    def take_turn(store: Store, study: Study, subject: str) -> None:
+        is_done = work(store, study, subject, time.monotonic() + _TURN_S)
         with store.database.writing() as connection:
-            queue.request(connection, study.id, Kind.other_metrics, [subject])
+            if not is_done:
+                queue.request(connection, study.id, kind, [subject])
+            elif kind in queue.MEASURING_LISTENER:
+                scheduling.share_measured(connection, study, kind, subject)
+
+    return take_turn
 
 
-_RUNNERS: dict[Kind, Callable[[Store, Study, str], None]] = {
+_RUNNERS: dict[Kind, Runner] = {
     Kind.common_sounds: rendering.render_common,
     Kind.practice_word: rendering.render_word,
     Kind.listener_results: scoring.score_finisher,
     Kind.study_results: fitting.update,
     Kind.mixed_model: fitting.update_models,
+    Kind.sitting_gesi: _in_turns(Kind.sitting_gesi, measuring_listeners.measure_gesi),
+    Kind.listener_gesi: _in_turns(Kind.listener_gesi, measuring_listeners.measure_gesi),
     Kind.word: _render_and_measure,
     Kind.measure: _measure,
     Kind.freeze: freezing.freeze,
     Kind.simulated_listener: pilot.run_listener,
-    Kind.other_metrics: _measure_other_metrics,
+    Kind.other_metrics: _in_turns(Kind.other_metrics, _measure_other_metrics),
+    Kind.listener_metrics: _in_turns(Kind.listener_metrics, measuring_listeners.measure_other_metrics),
 }
 
 

@@ -119,8 +119,8 @@ def _record(connection: Connection, run: Run, reply: Reply) -> Run:
             **replies.what_was_heard(step),
         },
     )
-    if step.kind == "calibration" and listener.cohort == "real":
-        scheduling.level_given(connection, run.study, float(reply.value))
+    if step.kind == "word" and step.number == step.of:
+        scheduling.block_heard(connection, run.study, listener)
     changes = {
         "downloads": downloads,
         "presumed_plays": presumed,

@@ -32,7 +32,7 @@ def forget_listener(connection: Connection, listener: Record) -> None:
     if listener.cohort == "real":
         _take_out_of_frozen(connection, listener)
     elif listener.cohort == "simulated":  # this is no person's data, so a frozen pilot keeps their rows
-        _require_no_freezing(connection, listener)
+        require_no_freezing(connection, listener)
     if listener.outcome == "completed" and listener.cohort in COHORTS:
         for table in (analyses, mixed_models):
             connection.execute(delete(table).filter_by(study_id=listener.study_id, cohort=listener.cohort))
@@ -75,14 +75,15 @@ def _take_out_of_frozen(connection: Connection, listener: Record) -> None:
             queue.request(connection, listener.study_id, Kind.freeze, [analysis.name])
 
 
-def _require_no_freezing(connection: Connection, listener: Record) -> None:
+def require_no_freezing(connection: Connection, listener: Record) -> None:
+    """Refuse a change to this listener that would get into an analysis that was asked for before it."""
     pending = select(jobs.c.subject).filter_by(
         study_id=listener.study_id, kind=Kind.freeze.name, state="pending"
     )
     theirs = select(frozen_analyses.c.id).filter_by(study_id=listener.study_id, cohort=listener.cohort)
     if connection.execute(theirs.where(frozen_analyses.c.name.in_(pending))).first():
         raise Conflict(
-            "The simulated listeners' analysis is being frozen. Wait until that is done.", "freezing"
+            f"The {listener.cohort} listeners' analysis is being frozen. Wait until that is done.", "freezing"
         )
 
 

@@ -1,6 +1,7 @@
 """The jobs that bring a cohort's stored analysis and mixed models up to date. They read no audio."""
 
 from gesilab.design.study import Study
+from gesilab.services.audiograms import stored
 from gesilab.services.jobs import queue
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.results import borrowing, cohorts, scoring, stored_models, stored_results
@@ -29,6 +30,9 @@ def update(store: Store, study: Study, cohort: str) -> None:
     with store.database.writing() as connection:
         if cohorts.any_erased(connection, study, snapshot.finishers):
             return  # the erasure has asked for this job again
+        present = stored.by_listener(connection, study, cohort)
+        if any(present.get(each) != snapshot.audiograms.get(each) for each in snapshot.finishers):
+            return  # and so has a change of audiogram
         before = stored_results.read_analysis(connection, study, cohort)
         if before and (not at_start or before.computed_at != at_start.computed_at):
             queue.request(connection, study.id, Kind.study_results, [cohort])

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, bindparam, select, update
 
 from gesilab.analysis.quality.sittings import Response
-from gesilab.analysis.summary import summarise
+from gesilab.analysis.summary import Rules, summarise
 from gesilab.design.analysis_plan import listener_rules
 from gesilab.design.study import Study
+from gesilab.services.audiograms import stored
 from gesilab.services.jobs import queue
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.results import cohorts, stored_results
@@ -55,16 +56,23 @@ def score_outdated(store: Store, study: Study, cohort: str) -> bool:
 
 
 def _score(store: Store, study: Study, listener_ids: Sequence[int]) -> None:
-    rules = listener_rules(study)
     with store.database.reading() as connection:
         answers = {each: responses_of(connection, each) for each in listener_ids}
-    scored = {each: summarise(given, rules) for each, given in sorted(answers.items()) if given}
+        rules = {each: _rules_of(connection, study, each) for each in listener_ids}
+    scored = {each: summarise(given, rules[each]) for each, given in sorted(answers.items()) if given}
     if not scored:
         return
     with store.database.writing() as connection:
         for listener_id, (summary, rows) in scored.items():
-            verdict = (
-                update(listeners).filter_by(id=listener_id).values(excluded_by_rule=rules.exclude(summary))
-            )
-            if connection.execute(verdict).rowcount:  # it is 0 if they have been erased meanwhile
+            this, used = listeners.c.id == listener_id, rules[listener_id]
+            is_there = connection.execute(select(listeners.c.id).where(this).with_for_update(key_share=True))
+            # Meanwhile they may have been erased, or a change of audiogram may have asked for a new score.
+            if is_there.first() and _rules_of(connection, study, listener_id) == used:
+                connection.execute(
+                    update(listeners).where(this).values(excluded_by_rule=used.exclude(summary))
+                )
                 stored_results.save_listener(connection, study, listener_id, summary, rows)
+
+
+def _rules_of(connection: Connection, study: Study, listener_id: int) -> Rules:
+    return listener_rules(study, stored.of_listener(connection, listener_id) is not None)

@@ -14,12 +14,13 @@ from gesilab.analysis.findings import Sigmoids
 from gesilab.analysis.group_models import Group, Models
 from gesilab.analysis.pipeline import Analysed, Finisher, Plan
 from gesilab.analysis.quality.sittings import Response
-from gesilab.analysis.summary import Summary, summarise
+from gesilab.analysis.summary import Rules, Summary, summarise
 from gesilab.analysis.trials import Rows
 from gesilab.design.analysis_plan import group_plan, listener_rules
 from gesilab.design.study import Study
 from gesilab.errors import NotFound
 from gesilab.services import studies
+from gesilab.services.audiograms.stored import by_listener
 from gesilab.services.results import borrowing, cohorts, scoring, stored_models, stored_results, trial_table
 from gesilab.store.store import Store
 from gesilab.store.tables import Record, is_excluded, listener_results, listeners, responses, sittings
@@ -80,8 +81,12 @@ class Snapshot:
         query = query.outerjoin(listener_results, stored_results.up_to_date(study))
         query = query.where(cohorts.of_cohort(study, cohort)).order_by(listeners.c.id)
         query = query.where(listeners.c.consented_at <= self.until)
-        with store.database.reading() as connection:
+        with store.database.snapshot() as connection:  # as the stored results depend on the audiograms
             self.listeners: list[Record] = list(connection.execute(query).all())
+            self.audiograms = by_listener(connection, study, cohort)
+
+    def rules_of(self, listener: Record) -> Rules:
+        return listener_rules(self.study, listener.id in self.audiograms)
 
     def responses(self, listener: Record) -> list[Response]:
         with self.store.database.reading() as connection:
@@ -99,7 +104,11 @@ class Snapshot:
             excluded = (
                 listener.excluded_if_flagged if self.rules.exclude(summary) else listener.excluded_if_not
             )
-            found[listener.id] = Finisher(listener.pseudonym, listener.setting, not excluded, summary)
+            audiogram = self.audiograms.get(listener.id)
+            loss_db = audiogram.hearing.better_ear_average_db_hl if audiogram else None
+            found[listener.id] = Finisher(
+                listener.pseudonym, listener.setting, not excluded, summary, loss_db
+            )
         return found
 
     @cached_property
@@ -132,13 +141,13 @@ class Snapshot:
             if listener.summary:
                 found.append((listener, *stored_results.parse_listener(listener)))
             elif given := self.responses(listener):  # there are none if they have just been erased
-                found.append((listener, *summarise(given, self.rules)))
+                found.append((listener, *summarise(given, self.rules_of(listener))))
         return found
 
     def _analyse(self, plan: Plan) -> Analysed | None:
         if not self.finishers:
             return None
-        trials = trial_table.load(self.store, self.study, list(self.trials.values()))
+        trials = trial_table.load(self.store, self.study, self.trials, self.audiograms)
         lender = self._borrowed(plan.sigmoid_from) if plan.sigmoid_from else None
         return pipeline.analyse(trials, list(self.finishers.values()), plan, lender)
 

@@ -1,0 +1,238 @@
+"""Laboratory participants with audiograms are predicted with their own ears, and with nobody else's."""
+
+import io
+import math
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+import soundfile
+
+import gesilab
+from gesilab.auditory import gesi as gesi_module
+from gesilab.auditory.filterbank import filterbank
+from gesilab.auditory.hearing import Hearing
+from gesilab.auditory.metrics import METRICS
+from gesilab.errors import Conflict
+from gesilab.services import erasure, measuring, measuring_listeners, rendering
+from gesilab.services.audiograms import changes
+from gesilab.services.jobs import backlog
+from gesilab.services.participation import enrolment
+from gesilab.services.results import fitting, freezing, scoring, stored_results
+from gesilab.sound import mixing
+from gesilab.sound.levels import level_db_spl
+from gesilab.store import tables
+from tests.results.support import table, with_analysis
+from tests.support.ears import Ears
+from tests.support.needs import missing
+from tests.support.studies import add_study, pass_minutes, rows, run_jobs
+from tests.support.visitor import Visitor
+
+MILD = {250: 15, 1000: 20, 2000: 30, 4000: 45, 8000: 55}
+SEVERE = {250: 50, 1000: 60, 3000: 75, 8000: 90}
+# The better of these two depends on the word.
+RISING, FALLING = {250: 55, 1000: 40, 4000: 20}, {250: 10, 1000: 20, 4000: 45}
+
+
+@pytest.fixture
+def study(store):
+    return add_study(store, analysis={"metrics": []})
+
+
+def arrive(client, store, study, participant, **ears):
+    query = enrolment.laboratory_query(store, study, participant)
+    return Visitor(client, store, Ears(**ears)).begin(**query)
+
+
+def listen(visitor, n_words=math.inf):
+    """For each test word, the recording and the part of the downloaded file that lies over it."""
+    heard = []
+    while len(heard) < n_words and visitor.go_to("word").view["steps"]:
+        clean = rendering.speech(visitor.store, visitor.step.sound.source.recording)
+        sent, _ = soundfile.read(io.BytesIO(visitor.sound().content))
+        heard.append(
+            (clean, sent[mixing.word_stretch(clean, visitor.run.study.settings.design.noise_before_s)])
+        )
+        visitor.answer()
+    return heard
+
+
+def library_d(heard, db_spl, *ears, rho=0.55):
+    """Words × ears, from the public function."""
+    return np.array(
+        [
+            [
+                gesilab.gesi(clean, sent, 48000, rho, gesilab.Listener(ear), level_db_spl(clean, db_spl)).d
+                for ear in ears
+            ]
+            for clean, sent in heard
+        ]
+    )
+
+
+def predicted_d(store, study, visitor):
+    """In the order heard. Each cell has one word."""
+    trials = table(store, study, "trials").query(f"listener == '{visitor.run.listener.pseudonym}'")
+    cells = table(store, study, "predictions")[["listener", "condition", "snr_db", "gesi_d"]]
+    return trials.merge(cells, how="left").gesi_d.to_numpy()
+
+
+def test_of_two_with_the_same_answers_each_is_predicted_what_the_library_gives_for_their_ears(
+    client, store, study, monkeypatch
+):
+    """One audiogram comes before the sitting and one after. Two of the conditions are through WHIS."""
+    run_jobs(store)
+    first = arrive(client, store, study, "P1", level_db_spl="70.2", pips=3)
+    changes.save(store, study, "P1", Hearing.of(right=RISING, left=FALLING))
+    second = arrive(client, store, study, "P2", level_db_spl="70.2", pips=3)
+    heard = listen(first), listen(second)
+    changes.save(store, study, "P2", Hearing.of(right=SEVERE, left=MILD))
+    with monkeypatch.context() as patch:
+        patch.setattr(gesi_module, "fundamental_hz", None)  # each word's pitch was found when it was rendered
+        run_jobs(store)
+    assert not backlog.failures(store, study) and len(rows(store, tables.own_measures)) == 2 * 20
+
+    expected = library_d(heard[0], 70, RISING, FALLING), library_d(heard[1], 70, SEVERE, MILD)
+    assert set(expected[0].argmax(axis=1)) == {0, 1}
+    own = table(store, study, "own_indices")
+    assert np.allclose(own[["gesi_d_right", "gesi_d_left"]], np.concatenate(expected), rtol=0, atol=1e-6)
+    assert own.word.tolist() == table(store, study, "trials").word.tolist()
+    for visitor, by_ear in zip((first, second), expected, strict=True):
+        assert predicted_d(store, study, visitor) == pytest.approx(by_ear.max(axis=1), abs=1e-6)
+    predictions = table(store, study, "predictions")
+    assert np.allclose(predictions.predicted_pct, 100 / (1 + np.exp(-20 * predictions.gesi_d + 6)), atol=1e-4)
+    one, other = (each.observed_pct.tolist() for _, each in predictions.groupby("listener"))
+    assert one == other
+
+    study = with_analysis(store, study, gesi_route="impaired_ear")
+    assert table(store, study, "predictions").gesi_d.tolist() == predictions.gesi_d.tolist()
+
+
+def test_an_adaptive_run_is_measured_at_the_level_of_each_sitting_and_the_stated_rho(client, store):
+    design = {
+        "procedure": "adaptive",
+        "snrs_db": [-2, 0, 2],
+        "words_per_cell": 4,
+        "block_size": 2,
+        "practice_words": 0,
+    }
+    study = add_study(store, design=design, conditions=[{"name": "plain"}], analysis={"metrics": []})
+    visitor = arrive(client, store, study, "P1", level_db_spl="75")
+    changes.save(store, study, "P1", Hearing.of(left=MILD))
+    run_jobs(store)
+    before = listen(visitor, 2)
+    run_jobs(store)
+    assert len(rows(store, tables.own_measures)) == 2  # while they are still listening
+    pass_minutes(store, visitor.token, 45)
+    visitor.ears.level_db_spl = "60"
+    visitor.open()
+    after = listen(visitor)
+    run_jobs(store)
+    own = table(store, with_analysis(store, study, rho_without_pips=0.6), "own_indices")
+    expected = np.concatenate([library_d(before, 75, MILD, rho=0.6), library_d(after, 60, MILD, rho=0.6)])
+    assert own.gesi_d.tolist() == pytest.approx(expected.ravel(), abs=1e-6)
+    assert own.gesi_d_right.isna().all() and own.analysed_db_spl.tolist() == [75, 75, 60, 60]
+
+
+def test_their_pips_give_no_rho_no_flag_and_no_exclusion_while_they_have_an_audiogram(client, store, study):
+    study = with_analysis(store, study, exclude_flagged=["few_pips"])
+    arrive(client, store, study, "P1", pips=0).finish()
+    run_jobs(store)
+    changes.save(store, study, "P1", Hearing.of(MILD))
+    assert stored_results.analysis(store, study, "real") is None
+    awaited = table(store, study, "predictions")
+    assert awaited[["gesi_d", "predicted_pct", "reason"]].isna().all(axis=None) and awaited.included.all()
+    run_jobs(store)
+    for name in ("trials", "listeners", "sittings", "predictions", "own_indices"):
+        assert set(table(store, study, name).rho) == {0.55}
+    view = stored_results.analysis(store, study, "real").findings.views["all"]
+    assert (view.n_listeners, view.n_audiograms, view.n_too_few_pips) == (1, 1, 0)
+    assert table(store, study, "flags").flag.tolist() == ["repeated_answers"]
+    assert not rows(store, tables.listeners)[0].excluded_by_rule
+
+    changes.save(store, study, "P1", None)
+    run_jobs(store)
+    assert set(table(store, study, "predictions").reason) == {"too few pips"}
+    assert rows(store, tables.listeners)[0].excluded_by_rule and not rows(store, tables.own_measures)
+
+
+@contextmanager
+def meanwhile(module, name, action):
+    """The action comes once, just after a job has called this function."""
+    original, actions = getattr(module, name), [action]
+
+    def followed(*arguments):
+        result = original(*arguments)
+        while actions:
+            actions.pop()()
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, name, followed)
+        yield
+    assert not actions
+
+
+def test_a_job_that_is_overtaken_by_a_change_of_audiogram_stores_nothing(client, store, study):
+    visitor = arrive(client, store, study, "P1", pips=8)
+    heard = listen(visitor)
+    subject = str(visitor.run.listener.id)
+
+    def change_to(ear):
+        return lambda: changes.save(store, study, "P1", Hearing.of(ear))
+
+    with meanwhile(scoring, "summarise", change_to(SEVERE)):
+        scoring.score_finisher(store, study, subject)
+    assert not rows(store, tables.listener_results)
+    with meanwhile(measuring, "series_of", change_to(RISING)):
+        measuring_listeners.measure_gesi(store, study, f"{subject}/0", math.inf)
+    assert not rows(store, tables.own_measures)
+    run_jobs(store)
+    with meanwhile(fitting, "Snapshot", change_to(MILD)):
+        fitting.update(store, study, "real")
+    assert stored_results.analysis(store, study, "real") is None
+    assert np.isnan(predicted_d(store, study, visitor)).all()
+    run_jobs(store)
+    assert predicted_d(store, study, visitor)[:3] == pytest.approx(
+        library_d(heard[:3], 65, MILD).ravel(), abs=1e-6
+    )
+
+    freezing.request(store, study, "first", "real")
+    with pytest.raises(Conflict, match="being frozen"):
+        change_to(SEVERE)()
+
+
+def test_an_erasure_takes_their_measures_and_spares_those_of_an_equal_audiogram(client, store, study):
+    visitors = [arrive(client, store, study, each).finish() for each in ("P1", "P2", "P3")]
+    for each in ("P1", "P2", "P3"):
+        changes.save(store, study, each, Hearing.of(MILD))
+    with meanwhile(measuring, "series_of", lambda: erasure.withdraw(store, visitors[0].token)):
+        run_jobs(store)
+    assert not backlog.failures(store, study) and filterbank.cache_info().currsize == 0
+    before = predicted_d(store, study, visitors[2])
+    erasure.erase_listener(store, study, visitors[1].run.listener.pseudonym)
+    assert len(rows(store, tables.own_measures)) == 20
+    assert np.isfinite(before).all() and predicted_d(store, study, visitors[2]).tolist() == before.tolist()
+    erasure.erase_study(store, study)
+    assert not rows(store, tables.own_measures) and not rows(store, tables.pitch_tracks)
+
+
+@pytest.mark.postgresql(again=False)
+def test_haspi_gets_the_same_audiogram_and_takes_the_better_ear(client, store, study):
+    if not METRICS["haspi_v2"].available():
+        missing("pyclarity")
+    visitor = arrive(client, store, study, "P1", level_db_spl="70")
+    changes.save(store, study, "P1", Hearing.of(right=SEVERE, left=MILD))
+    heard = listen(visitor)
+    study = with_analysis(store, study, metrics=["stoi", "haspi_v2"])
+    subject = f"{visitor.run.listener.id}/0"
+    assert not measuring_listeners.measure_other_metrics(store, study, subject, until=0)  # a turn of one word
+    (word,) = table(store, study, "own_indices").dropna(subset="haspi_v2").itertuples()
+    clean, sent = heard[word.trial - 1]
+    expected = max(
+        METRICS["haspi_v2"].measure(clean, sent, 48000, level_db_spl(clean, 70), gesilab.Listener(ear))
+        for ear in (SEVERE, MILD)
+    )
+    by_metric = table(store, study, "metric_predictions").dropna(subset="value").groupby("metric").value
+    assert (word.haspi_v2, *by_metric.get_group("haspi_v2")) == pytest.approx(expected * 2, abs=1e-6)
+    assert by_metric.count()["stoi"] == 20
