@@ -52,6 +52,7 @@ class SrtFit:
         reason: "below range" or "above range" if censored; "too few trials" if there was nothing to fit;
             "scores do not rise" if they are flat or fall as the SNR rises.
         guess_rate: The proportion correct that the curve rises from.
+        correlation: That of the words within a sentence, which the interval allows for. 0 for separate words.
     """
 
     srt_db: float | None = None
@@ -61,6 +62,7 @@ class SrtFit:
     reason: Reason | None = None
     _curve_srt_and_spread_db: tuple[float, float] | None = None
     guess_rate: float = 0.0
+    correlation: float = 0.0
 
     @property
     def curve_parameters(self) -> tuple[float, float, float]:
@@ -97,23 +99,26 @@ class Totals(NamedTuple):
     correct: Floats
     trials: Floats
     guess_rate: Floats
+    correlation: float = 0.0
 
     @classmethod
     def of(
         cls, snr_db: Floats, correct: Floats, trials: Floats, guess_rate: Floats, sentences: bool | None
     ) -> Self:
         """From rows in any order, each with its own guess rate. `sentences` is as for `fit_srt`."""
-        if look_like_sentences(snr_db, correct, trials) if sentences is None else sentences:
-            worth = 1 / dispersion(trials, correlation_in(snr_db, correct, trials))
-            correct, trials = correct * worth, trials * worth
+        if sentences is None:
+            sentences = look_like_sentences(snr_db, correct, trials)
+        correlation = correlation_in(snr_db, correct, trials) if sentences else 0.0
+        correct, trials = (each / dispersion(trials, correlation) for each in (correct, trials))
         tested_db, (right, lucky), (scored, _) = tested_cells(
             snr_db, np.stack([correct, guess_rate * trials]), np.stack([trials, trials])
         )
-        return cls(tested_db, right, scored, lucky / scored)
+        return cls(tested_db, right, scored, lucky / scored, correlation)
 
-    @property
-    def mean_guess_rate(self) -> float:
-        return round(float(np.average(self.guess_rate, weights=self.trials)), 12) if self.trials.size else 0.0
+    def without_srt(self, reason: Reason | None) -> SrtFit:
+        """What every fit of these totals has in common."""
+        mean_rate = np.average(self.guess_rate, weights=self.trials) if self.trials.size else 0
+        return SrtFit(reason=reason, guess_rate=round(float(mean_rate), 12), correlation=self.correlation)
 
 
 def fit_srt(
@@ -157,13 +162,13 @@ def fit_srt(
 
 def fit_totals(totals: Totals) -> SrtFit:
     """The fit of `fit_srt`, for SNRs that did not depend on the answers."""
-    snr_db, correct, trials, guess_rates = totals
-    guess_rate = totals.mean_guess_rate
+    snr_db, correct, trials, guess_rates, _ = totals
     if snr_db.size < 2:
-        return SrtFit(reason="too few trials", guess_rate=guess_rate)
-    fit, log_evidence = _estimate(Model.for_snrs(snr_db, guess_rates), correct, trials, guess_rate)
+        return totals.without_srt("too few trials")
+    model = Model.for_snrs(snr_db, guess_rates)
+    fit, log_evidence = _estimate(model, correct, trials, totals.without_srt(None))
     if fails_to_rise(snr_db, correct, trials, guess_rates, log_evidence):
-        return SrtFit(reason=NOT_RISING, guess_rate=guess_rate)
+        return totals.without_srt(NOT_RISING)
     return fit
 
 
@@ -173,9 +178,9 @@ def fit_track(totals: Totals) -> SrtFit:
     A track may hardly leave one SNR, which says nothing of the spread. So the priors do not follow the range
     of its SNRs, one SNR is enough, and its scores need not rise.
     """
-    snr, correct, trials, guess_rates = totals
+    snr, correct, trials, guess_rates, _ = totals
     if not snr.size:
-        return SrtFit(reason="too few trials")
+        return totals.without_srt("too few trials")
     widened_db = np.array([snr[0] - _TRACK_REACH_DB, *snr, snr[-1] + _TRACK_REACH_DB])
     model = replace(
         Model.for_snrs(widened_db, np.pad(guess_rates, 1)),
@@ -183,21 +188,21 @@ def fit_track(totals: Totals) -> SrtFit:
         log_spread_mean=np.log(_TYPICAL_SPREAD_DB),
         log_spread_sd=_TRACK_LOG_SPREAD_SD,
     )
-    return _estimate(model, np.pad(correct, 1), np.pad(trials, 1), totals.mean_guess_rate)[0]
+    return _estimate(model, np.pad(correct, 1), np.pad(trials, 1), totals.without_srt(None))[0]
 
 
-def _estimate(model: "Model", correct: Floats, trials: Floats, guess_rate: float) -> tuple[SrtFit, float]:
-    """The SRT or its bound, and the log of the marginal likelihood."""
+def _estimate(model: "Model", correct: Floats, trials: Floats, blank: SrtFit) -> tuple[SrtFit, float]:
+    """`blank` with the SRT or its bound filled in, and the log of the marginal likelihood."""
     srt, median, interval, spread, log_evidence = _summarise_posterior(model, correct, trials)
     lowest, highest = model.bounds_db
     all_right = (correct >= (1 - _ROUNDING) * trials).all()
     all_at_chance = (correct <= (1 + _ROUNDING) * model.guess_rate * trials).all()
-    censored = SrtFit(_curve_srt_and_spread_db=(median, spread), guess_rate=guess_rate)
+    censored = replace(blank, _curve_srt_and_spread_db=(median, spread))
     if all_right or min(srt, median) < lowest:
         return replace(censored, bound_db=lowest, reason="below range"), log_evidence
     if all_at_chance or max(srt, median) > highest:
         return replace(censored, bound_db=highest, reason="above range"), log_evidence
-    fit = SrtFit(srt, interval, spread, _curve_srt_and_spread_db=(srt, spread), guess_rate=guess_rate)
+    fit = replace(blank, srt_db=srt, ci_db=interval, spread_db=spread, _curve_srt_and_spread_db=(srt, spread))
     return fit, log_evidence
 
 

@@ -45,11 +45,13 @@ class Answering:
     Attributes:
         item_noun, scored_noun: What is heard in one trial, and what is counted as right or wrong.
         guess_rate: The mean over the items.
+        has_parts: Whether some items have several keywords or places.
     """
 
     item_noun: str = "word"
     scored_noun: str = "word"
     guess_rate: float = 0.0
+    has_parts: bool = False
 
     def is_like(self, other: Self) -> bool:
         return (

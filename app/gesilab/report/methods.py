@@ -13,7 +13,16 @@ from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.report import adaptive
 from gesilab.report.mixed import text as model_text
-from gesilab.report.wording import METRIC_LABELS, counted, listed, number
+from gesilab.report.wording import (
+    METRIC_LABELS,
+    counted,
+    likelihood,
+    listed,
+    number,
+    score_name,
+    sigmoid_formula,
+    srt_level,
+)
 from gesilab.sound.levels import SPEECH_DB_SPL
 from gesilab.sound.pips import PIP_COUNT, PIP_FREQUENCIES_HZ, PIP_STEP_DB
 
@@ -109,17 +118,21 @@ def _screening(settings: StudySettings) -> Iterator[str]:
 
 
 def _srts(findings: Findings, fit: ModelFit | None) -> Iterator[str]:
-    yield "Words that were played more than once were left out."
-    if model := model_text.methods(fit) if fit else "":
+    answering = findings.answering
+    noun, guessing = answering.item_noun, bool(answering.guess_rate)
+    yield f"{noun.capitalize()}s that were played more than once were left out."
+    if guessing:
+        yield f"The guess rate g followed from the choices, and averaged {answering.guess_rate:.3g}."
+    if model := model_text.methods(fit, noun, guessing=guessing) if fit else "":
         yield model
     yield (
-        f"Each listener’s SRT in each condition was {'also ' * bool(model)}fitted alone, as the SNR at 50% "
-        f"correct on a cumulative Gaussian with {LAPSE_RATE:.0%} lapses, estimated from its posterior under "
-        f"a binomial likelihood and weak priors. Such an SRT more than {CENSORING_MARGIN_DB:g} dB outside "
-        "the tested range was censored, and enters means at that bound."
+        f"Each listener’s SRT in each condition was {'also ' * bool(model)}fitted alone, as the SNR "
+        f"{srt_level(guessing)} on a cumulative Gaussian with {LAPSE_RATE:.0%} lapses, estimated from its "
+        f"posterior under {likelihood(answering.has_parts)}. Such an SRT more than {CENSORING_MARGIN_DB:g} "
+        "dB outside the tested range was censored, and enters means at that bound."
     )
     if findings.adaptive:
-        yield "In those fits, each word’s allowance was taken off its SNR."
+        yield f"In those fits, each {noun}’s allowance was taken off its SNR."
     else:
         yield "Scores that clearly did not rise with the SNR gave no SRT."
     if groups := [each.group.fit for view in findings.views.values() for each in view.srts]:
@@ -136,12 +149,13 @@ def _prediction(study: Study, findings: Findings, laboratory: bool) -> str:
         "impaired_ear": "the stimulus before WHIS, for the ear that its condition simulates",
     }[settings.gesi_route]
     level = f"{SPEECH_DB_SPL:g} dB SPL{', or at the level calibrated in the laboratory' * laboratory}"
-    fixed = {"speech": "speech", "noise": "the clean word and the noise"}[study.settings.design.fixed_level]
+    clean = f"the clean {findings.answering.item_noun}"
+    fixed = {"speech": "speech", "noise": f"{clean} and the noise"}[study.settings.design.fixed_level]
     rho = f"{settings.rho_without_pips:g} for every listener"
     if study.settings.design.tone_pips:
         rho = f"{settings.rho_at_15_pips:g} + {_exact(settings.rho_per_pip)}·(15 − N̄pip)"
     text = (
-        f"GESI (version {settings.gesi_version}) compared the clean word with {route}, with {fixed} at "
+        f"GESI (version {settings.gesi_version}) compared {clean} with {route}, with {fixed} at "
         f"{level}, at ρ = {rho}. {(_midpoint if findings.adaptive else _sigmoids)(study, findings)}"
     )
     if study.settings.design.tone_pips:
@@ -169,7 +183,8 @@ def _subset(study: Study, findings: Findings) -> str:
     """The data that GESI was calibrated on."""
     setting, calibration = study.settings.analysis.fit_setting, findings.calibrations["gesi"]
     listeners = counted(calibration.n_listeners, "listener" if setting == "all" else f"{setting} listener")
-    return f"{listed(findings.fit_conditions)} ({listeners}, {calibration.n_trials:,} words)"
+    scored = counted(calibration.n_trials, findings.answering.scored_noun)
+    return f"{listed(findings.fit_conditions)} ({listeners}, {scored})"
 
 
 def _sigmoids(study: Study, findings: Findings) -> str:
@@ -180,17 +195,20 @@ def _sigmoids(study: Study, findings: Findings) -> str:
         "uncalibrated": f"are uncalibrated placeholders, because {calibration.reason}",
     }[calibration.status]
     a, b = calibration.weights or (None, None)
+    answering = findings.answering
     text = (
-        "Its index d was averaged over the words that a listener heard in a cell. Word correct was predicted "
-        f"as 100/(1 + exp(a·d + b)), where a = {number(a, 2)} and b = {number(b, 2)} {origin}."
+        f"Its index d was averaged over the {answering.item_noun}s that a listener heard in a cell. "
+        f"{score_name(answering)} was predicted as {sigmoid_formula(answering)}, where a = {number(a, 2)} "
+        f"and b = {number(b, 2)} {origin}."
     )
     others = [each for each in measures.other_metrics(study) if findings.calibrations[each].weights]
     if others:
         text += f" The same was done with {listed([METRIC_LABELS[each] for each in others])}."
     if findings.views["all"].srt_errors[-1].n_compared:
+        level = "the midpoint of that sigmoid" if answering.guess_rate else "50%"
         text += (
-            " A listener’s predicted SRT is the SNR at which GESI’s prediction reaches 50%, and was compared "
-            "with their SRT as fitted alone."
+            f" A listener’s predicted SRT is the SNR at which GESI’s prediction reaches {level}, and was "
+            "compared with their SRT as fitted alone."
         )
     return text
 

@@ -1,7 +1,10 @@
 """The names of metrics and figures, and the way that numbers and lists are written for readers."""
 
+from collections.abc import Iterable
+
 from gesilab.analysis.findings import ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO, ONE_RHO, Findings
 from gesilab.analysis.prediction.rho import FEWEST_PIPS
+from gesilab.analysis.task import Answering
 from gesilab.auditory.metrics import METRICS
 
 _PREDICTION_FIGURES = ("predicted", "predicted_curves")
@@ -19,11 +22,11 @@ GESI_VARIANTS = {
     ALL_CONDITIONS_ONE_RHO: "One ρ, fitted on all conditions",
 }
 BIASED_IF_ADAPTIVE = (
-    "Adaptive tracks keep each listener near 50% correct, which biases the scores at each SNR, and any "
+    "Adaptive tracks keep each listener near their SRT, which biases the scores at each SNR, and any "
     "curve, SRT or prediction error that is taken from them."
 )
 FIGURE_TITLES = {
-    "curves": "Word correct against SNR",
+    "curves": "{score} against SNR",
     "srt": "SRTs fitted alone, by condition",
     "pips": "SRTs fitted alone, against tone pips",
     "predicted_srts": "GESI: predicted SRT against observed",
@@ -67,6 +70,37 @@ def counted(count: int, noun: str) -> str:
 def listed(items: list[str], conjunction: str = "and") -> str:
     """Join items as in a sentence: "a, b and c"."""
     return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def score_name(*answerings: Answering) -> str:
+    """What the percentage right is called in these studies. "Word correct" is the field's term for words."""
+    noun, *others = {each.scored_noun for each in answerings}
+    return (
+        "Answers correct" if others else "Word correct" if noun == "word" else f"{noun.capitalize()}s correct"
+    )
+
+
+def srt_level(guessing: bool) -> str:
+    """The score that defines the SRT, to follow "the SNR"."""
+    return "midway between the guess rate g and 100% correct" if guessing else "at 50% correct"
+
+
+def likelihood(has_parts: bool) -> str:
+    """The likelihood of an SRT that is fitted alone."""
+    if not has_parts:
+        return "a binomial likelihood and weak priors"
+    return (
+        "weak priors and a binomial likelihood. A trial’s n answers were weighted by 1/(1 + (n − 1)·r), "
+        "where r is their correlation as estimated from the same trials"
+    )
+
+
+def sigmoid_formula(answering: Answering) -> str:
+    return "100·(g + (1 − g)/(1 + exp(a·d + b)))" if answering.guess_rate else "100/(1 + exp(a·d + b))"
+
+
+def figure_title(name: str, studies: Iterable[Findings]) -> str:
+    return FIGURE_TITLES[name].format(score=score_name(*(each.answering for each in studies)))
 
 
 def figure_names(findings: Findings) -> list[str]:

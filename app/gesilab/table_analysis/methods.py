@@ -4,7 +4,7 @@ import gesilab
 from gesilab.analysis.psychometric import CENSORING_MARGIN_DB, LAPSE_RATE
 from gesilab.report.mixed import text as model_text
 from gesilab.report.references import MIXED_MODEL, SPLIT_HALF, references
-from gesilab.report.wording import METRIC_LABELS, listed
+from gesilab.report.wording import METRIC_LABELS, likelihood, listed
 from gesilab.table_analysis import text
 from gesilab.table_analysis.findings import Findings
 from gesilab.table_analysis.predictions import Predictions
@@ -21,9 +21,10 @@ def paragraph(findings: Findings) -> str:
     )
     sentences = [f"The data were analysed with gesilab {gesilab.__version__}.", model]
     if findings.fitted_alone:
+        has_parts = any(fit.correlation for fit in findings.fitted_alone.values())
         sentences.append(
             "Each listener’s SRT in each condition was also fitted alone, as a cumulative Gaussian with "
-            f"{LAPSE_RATE:.0%} lapses, a binomial likelihood and weak priors. One that lay more than "
+            f"{LAPSE_RATE:.0%} lapses, {likelihood(has_parts)}. One that lay more than "
             f"{CENSORING_MARGIN_DB:g} dB outside the tested range was censored."
         )
     if findings.predictions:

@@ -28,7 +28,7 @@ def of_groups(panels: Sequence[Panel]) -> Drawing:
     look, rows = looks(conditions_of(panels)), []
     for panel, axes in zip(panels, all_axes, strict=True):
         curves = [each.group.fit.curve_parameters for each in panel.view.srts]
-        rows += [(*panel.source, *row) for row in _plot(axes, panel.cells, curves, look, panel.label)]
+        rows += [(*panel.source, *row) for row in _plot(axes, panel, panel.cells, curves, look, panel.label)]
     same_x_range(all_axes)
     legend(figure, look)
     return Drawing(figure, _HEADER, rows)
@@ -41,19 +41,20 @@ def of_listener(panel: Panel, pseudonym: str) -> Drawing:
     figure, (axes,) = new_figure()
     look = looks(cells.conditions.tolist())
     who = f"{'SIMULATED ' * panel.simulated}listener {pseudonym}{'' if cells.included[0] else ' (excluded)'}"
-    rows = _plot(axes, cells, cells.curves[0].tolist(), look, f"{panel.study}: {who}")
+    rows = _plot(axes, panel, cells, cells.curves[0].tolist(), look, f"{panel.study}: {who}")
     legend(figure, look)
     return Drawing(figure, ("listener", *_HEADER), [(*panel.source, pseudonym, *row) for row in rows])
 
 
 def _plot(
     axes: Axes,
+    panel: Panel,
     cells: Cells,
     curves: Sequence[tuple[float, float, float]],
     look: dict[str, dict[str, Any]],
     title: str,
 ) -> list[tuple[object, ...]]:
-    word_correct_axes(axes, cells, title)
+    word_correct_axes(axes, panel, title)
     fine_db = np.linspace(cells.snrs_db.min() - 1, cells.snrs_db.max() + 1, 120)
     step_db = np.ptp(fine_db) / 25 / max(len(curves), 4)
     rows: list[tuple[object, ...]] = []

@@ -18,7 +18,7 @@ from gesilab.analysis.cells import Cells, Setting
 from gesilab.analysis.findings import Findings, View
 from gesilab.report.csv_text import csv_file
 from gesilab.report.fonts import font_families
-from gesilab.report.wording import counted
+from gesilab.report.wording import counted, score_name
 
 Format = Literal["svg", "pdf", "csv"]
 
@@ -191,8 +191,18 @@ def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     make_taller(figure, 0.17 * max(0, -(-len(entries) // n_columns) - 2))
 
 
-def word_correct_axes(axes: Axes, cells: Cells, title: str) -> None:
-    axes.axhline(50, color=FAINT, linewidth=0.8, zorder=0)
-    axes.set(xlabel="SNR (dB)", ylabel="Word correct (%)", ylim=(-3, 103))
+def score_lines(axes: Axes, guess_rate: float) -> None:
+    """Mark the score that defines the SRT, and the one that guessing gives."""
+    axes.axhline(50 * (1 + guess_rate), color=FAINT, linewidth=0.8, zorder=0)
+    if guess_rate:
+        axes.axhline(100 * guess_rate, color=MUTED, linewidth=0.8, linestyle=":", zorder=0)
+        where = {"xycoords": axes.get_yaxis_transform(), "xytext": (-2, -2), "textcoords": "offset points"}
+        axes.annotate("chance", (1, 100 * guess_rate), ha="right", va="top", color=MUTED, size=8, **where)
+
+
+def word_correct_axes(axes: Axes, panel: Panel, title: str) -> None:
+    cells, answering = panel.everyone, panel.findings.answering
+    score_lines(axes, answering.guess_rate)
+    axes.set(xlabel="SNR (dB)", ylabel=f"{score_name(answering)} (%)", ylim=(-3, 103))
     set_title(axes, title)
     axes.set_xticks(sorted(cells.snrs_db))

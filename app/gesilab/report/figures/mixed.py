@@ -62,10 +62,10 @@ def draw(
     return Drawing(figure, header, [(*source.values(), *row) for row in rows], tuple(source))
 
 
-def of_study(name: str, fit: ModelFit, study: str, cohort: str, setting: str) -> Drawing:
+def of_study(name: str, fit: ModelFit, study: str, cohort: str, setting: str, noun: str) -> Drawing:
     """Draw a figure of a study's model, labelled as its other figures are."""
     source = {"study": study, "cohort": cohort, "setting": setting}
-    return draw(name, fit, group_label(study, cohort, setting, fit.n_listeners), source=source)
+    return draw(name, fit, group_label(study, cohort, setting, fit.n_listeners), noun, source)
 
 
 def _srts(fit: ModelFit) -> _Drawn:

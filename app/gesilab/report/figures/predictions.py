@@ -22,7 +22,7 @@ from gesilab.report.figures.drawing import (
     set_title,
     word_correct_axes,
 )
-from gesilab.report.wording import METRIC_LABELS, number
+from gesilab.report.wording import METRIC_LABELS, number, score_name
 
 _OPEN: dict[str, Any] = {"markerfacecolor": "none", "linestyle": ""}
 _GROUP = {
@@ -79,15 +79,19 @@ def against_observed(panels: Sequence[Panel], metric: str) -> Drawing:
 
 def _frame(axes: Axes, panel: Panel, metric: str) -> None:
     """The diagonal, and grey bands where the index lies outside the range that was fitted."""
-    calibration = panel.findings.calibrations[metric]
+    calibration, answering = panel.findings.calibrations[metric], panel.findings.answering
     axes.plot([0, 100], [0, 100], color=MUTED, linewidth=0.8)
     if len(calibration.lowest) == 1:
-        low, high = calibration.predict(np.array([calibration.lowest, calibration.highest]))
+        heard_pct = calibration.predict(np.array([calibration.lowest, calibration.highest]))
+        low, high = heard_pct + answering.guess_rate * (100 - heard_pct)
         for band in ((-3, low), (high, 103)):
             axes.axvspan(*band, color=FAINT, alpha=0.45, linewidth=0)
     axes.set(xlim=(-3, 103), ylim=(-3, 103))
     set_title(axes, f"{panel.label}\n{_verdict(panel, metric)}{_borrowing(panel, metric)}")
-    axes.set(xlabel=f"Predicted by {METRIC_LABELS[metric]} (%)", ylabel="Observed word correct (%)")
+    axes.set(
+        xlabel=f"Predicted by {METRIC_LABELS[metric]} (%)",
+        ylabel=f"Observed {score_name(answering).lower()} (%)",
+    )
 
 
 def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
@@ -103,7 +107,7 @@ def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
         fitted, extrapolated = cells.fitted[metric].sum(axis=0), cells.extrapolated[metric].sum(axis=0)
         note = " (uncalibrated)" if status == "uncalibrated" else " (filled: fitted)" if fitted.any() else ""
         key = f"Lines: {METRIC_LABELS[metric]}. Points: observed{note}"
-        word_correct_axes(axes, cells, f"{panel.label}\n{key}{_borrowing(panel, metric)}")
+        word_correct_axes(axes, panel, f"{panel.label}\n{key}{_borrowing(panel, metric)}")
         for index, condition in enumerate(cells.conditions.tolist()):
             columns = (
                 cells.snrs_db,

@@ -10,7 +10,6 @@ from gesilab.analysis.prediction.comparison import Comparison
 from gesilab.analysis.prediction.rho import Floats
 from gesilab.analysis.trials import Numbers, Rows
 from gesilab.report.figures.drawing import (
-    FAINT,
     MUTED,
     STYLE,
     Drawing,
@@ -19,6 +18,7 @@ from gesilab.report.figures.drawing import (
     looks,
     new_figure,
     plot,
+    score_lines,
     set_title,
 )
 from gesilab.report.table import Row
@@ -40,7 +40,7 @@ def against_snr(rows: Rows, conditions: Sequence[str], label: str) -> Drawing:
             points = _pooled(own["snr_db"], pct, own["n_scored"], _MOST_SNRS)
             plot(axes, *points, look[condition])
             data += [(condition, *point) for point in points.T.tolist()]
-        axes.axhline(50, color=FAINT, linewidth=0.8, zorder=0)
+        score_lines(axes, float(np.average(rows["guess_rate"].astype(np.float64), weights=rows["n_scored"])))
         axes.set(xlabel="SNR (dB)", ylabel="Right (%)", ylim=(-3, 103))
         set_title(axes, label)
         legend(figure, look)

@@ -3,7 +3,7 @@
 from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL
 from gesilab.analysis.mixed.result import ConditionFit, Difference, Effect, Estimate, ModelFit
 from gesilab.report.mixed import benefit_text
-from gesilab.report.wording import counted, listed, number, p_stated, signed
+from gesilab.report.wording import counted, listed, number, p_stated, signed, srt_level
 
 
 def answer(fit: ModelFit) -> str:
@@ -102,7 +102,6 @@ def methods(
     rates = [f"{each.own_lapse:.1%} in {each.condition}" for each in fit.conditions if each.own_lapse]
     rates += [] if fit.lapse is None else [f"{fit.lapse:.1%}{' elsewhere' if rates else ''}"]
     lapse = f"{'fixed' if fixed_lapse else 'estimated'} at {listed(rates)}"
-    level = "midway between the guess rate g and 100% correct" if guessing else "at 50% correct"
     sentences = [
         f"A mixed model was fitted to {counted(fit.n_trials, 'trial')} of "
         f"{counted(fit.n_listeners, 'listener')} by expectation propagation.",
@@ -110,7 +109,7 @@ def methods(
         f"condition’s{f' plus random effects of {effects}' if effects else ''}.",
         f"The lapse rate λ was {lapse}"
         + ("." if len(fit.conditions) == 1 else f", and {_spreads(one_spread)}."),
-        f"The SRT is the SNR {level}, for the average of the {noun}s that were heard.",
+        f"The SRT is the SNR {srt_level(guessing)}, for the average of the {noun}s that were heard.",
     ]
     if uses_holm(fit):
         sentences.append(f"Holm’s method corrected the p values for {len(fit.differences)} differences.")

@@ -13,19 +13,22 @@ from gesilab.report.srt_columns import SRT_FIT, srt_cells
 from gesilab.report.table import Columns, Row, rounded
 from gesilab.services.export.table import CELL, CONDITION, LISTENER, Export, Table
 
-COUNTS: Columns = {"n_trials": "Words that were played once.", "n_correct": "Those that were right."}
+COUNTS: Columns = {
+    "n_trials": "Words, keywords or choices scored in sounds that were played once.",
+    "n_correct": "Those that were right.",
+}
 CALIBRATION: Columns = {
     "calibration": "The sigmoid was fitted here, borrowed from another study, or is uncalibrated."
 }
 _PIP_MEAN: Columns = {"pip_mean": "The listener's N̄pip. Empty in a study without tone pips."}
 _PREDICTED: Columns = {
-    "predicted_pct": "Word correct as predicted. Empty if there is a reason, or while sounds are measured.",
+    "predicted_pct": "The predicted score. Empty if there is a reason, or while sounds are measured.",
     **CALIBRATION,
     "fitted": "1 if the sigmoid was fitted on this cell, and 0 if it is only predicted.",
     "extrapolated": "1 if the index lies outside the range that the sigmoid was fitted on.",
     "reason": f"too few pips, if a word of the cell was heard in a sitting with N̄pip under {FEWEST_PIPS}.",
 }
-_OBSERVED: Columns = {**CELL, **COUNTS, "observed_pct": "Word correct."}
+_OBSERVED: Columns = {**CELL, **COUNTS, "observed_pct": "The percentage right."}
 _TRACK_END: Columns = {"track_end": "lowest or highest, if the track reached that end of the study's SNRs."}
 
 
@@ -115,7 +118,7 @@ PREDICTED_SRT = Table(
         **LISTENER,
         **CONDITION,
         "srt_db": "The observed SRT, fitted alone as in the table srt. Empty if there is a reason.",
-        "predicted_srt_db": "The SNR at which GESI predicts 50% correct, at the listener's ρ.",
+        "predicted_srt_db": "The SNR midway between guessing and all correct by GESI, at the listener's ρ.",
         "error_db": "Predicted minus observed. Empty for simulated listeners.",
         "reason": "Why there is no observed SRT, as in the table srt.",
         "prediction_status": "within the SNRs that were measured, or extrapolated beyond them. Otherwise "
@@ -127,7 +130,7 @@ PREDICTED_SRT = Table(
     needs_measures=True,
 )
 PREDICTIONS = Table(
-    "One row for each finisher, condition and SNR: word correct as observed, and as GESI predicts it.",
+    "One row for each finisher, condition and SNR: the score as observed, and as GESI predicts it.",
     {
         **LISTENER,
         **_OBSERVED,

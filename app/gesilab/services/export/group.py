@@ -123,13 +123,13 @@ SRT_DIFFERENCES = Table(
     _differences,
 )
 GROUP_PREDICTIONS = Table(
-    "One row for each metric, condition and SNR: the group's word correct, observed and predicted.",
+    "One row for each metric, condition and SNR: the group's score, observed and predicted.",
     {
         **GROUP,
         "metric": "gesi, or one of the others.",
         **CELL,
         **COUNTS,
-        "observed_pct": "Pooled word correct.",
+        "observed_pct": "The pooled percentage right.",
         "predicted_pct": "The listeners' predictions, weighted by their words.",
         **CALIBRATION,
         "n_fitted": "How many listeners' cells the sigmoid was fitted on.",
@@ -139,7 +139,8 @@ GROUP_PREDICTIONS = Table(
     needs_measures=True,
 )
 SIGMOIDS = Table(
-    "One row for each prediction: its sigmoid, 100/(1 + exp(a·index + b)).",
+    "One row for each prediction: its sigmoid, 100/(1 + exp(a·index + b)). That percentage is heard. In a "
+    "closed set, the rest is right at the guess rate.",
     {
         **STUDY,
         **_PREDICTION,
@@ -150,7 +151,7 @@ SIGMOIDS = Table(
         "lowest_index": "The lowest index that it was fitted on.",
         "highest_index": "The highest.",
         "n_listeners": "The listeners in the subset for fitting.",
-        "n_trials": "Their words in it.",
+        "n_trials": "Their words, keywords or choices in it.",
         "reason": "Why it is uncalibrated.",
     },
     _sigmoids,
@@ -165,10 +166,10 @@ PREDICTION_ERRORS = Table(
         **CALIBRATION,
         "condition": "Empty in the row for all conditions, which alone has the last four columns.",
         "rms_error_pct": "Over the listeners' cells.",
-        "binomial_error_pct": "What binomial noise alone would give.",
+        "binomial_error_pct": "What binomial noise alone would give, widened if keywords go together.",
         "unfitted_error_pct": "Over the cells that the sigmoid was not fitted on.",
         "left_out_error_pct": "With each listener predicted by the sigmoid that the others give.",
-        "group_error_pct": "Of the group's prediction, against pooled word correct.",
+        "group_error_pct": "Of the group's prediction, against the pooled score.",
         "correlation": "Pearson's, between predicted and observed over the listeners' cells.",
     },
     _errors,

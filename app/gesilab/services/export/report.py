@@ -23,7 +23,10 @@ def _drawings(snapshot: Snapshot) -> Iterator[tuple[str, figures.Drawing]]:
         return
     study, cohort, (cells, findings) = snapshot.study.name, snapshot.cohort, snapshot.analysed
     if fit := snapshot.models.get("all"):
-        yield from ((name, mixed.of_study(name, fit, study, cohort, "all")) for name in figure_titles(fit))
+        noun = findings.answering.item_noun
+        yield from (
+            (name, mixed.of_study(name, fit, study, cohort, "all", noun)) for name in figure_titles(fit)
+        )
     panels = [figures.Panel(study, cohort, each, cells, findings) for each in findings.views]
     for name in wording.figure_names(findings):
         for suffix, some in (("", panels[:1]), ("-by-setting", panels[1:])):

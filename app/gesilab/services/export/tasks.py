@@ -48,4 +48,8 @@ def model_figure(
     stored = stored_models.models(store, study, cohort, with_listeners=name == "model_srts")
     if not stored or setting not in stored.fits or name not in figure_titles(stored.fits[setting]):
         raise NotFound(f"These results have no figure named {name!r}.", "no_figure")
-    return [mixed.of_study(name, stored.fits[setting], study.name, cohort, setting).file(kind)]
+    return [
+        mixed.of_study(name, stored.fits[setting], study.name, cohort, setting, study.mode.item_noun).file(
+            kind
+        )
+    ]

@@ -56,7 +56,7 @@ def results_tab(
         listener=listener if listener in finishers[cohort] else next(iter(finishers[cohort]), None),
         stored=stored,
         models=stored_models.models(store, study, cohort),
-        word_numbers={word.text: number for number, word in enumerate(study.materials.words)},
+        word_numbers={word.name: number for number, word in enumerate(study.materials.words)},
         progress=backlog.progress(store, study),
         failures=backlog.failures(store, study),
         unavailable=[
@@ -129,6 +129,9 @@ def compare(
     named = {each.study: studies.by_name(store, each.study) for each in chosen.values()}
     drawable = [wording.figure_names(each.findings) for each in chosen.values()]
     of_any = [name for name in wording.FIGURE_TITLES if any(name in each for each in drawable)]
+    titles = {
+        name: wording.figure_title(name, (each.findings for each in chosen.values())) for name in of_any
+    }
     of_all = [name for name in of_any if all(name in each for each in drawable)]
     return page(
         request,
@@ -144,8 +147,8 @@ def compare(
         },
         models={name: stored_models.models(store, study, cohort) for name, study in named.items()},
         most_panels=MOST_PANELS,
-        figures=of_all,
-        left_out=[wording.FIGURE_TITLES[name] for name in of_any if name not in of_all],
+        figures={name: titles[name] for name in of_all},
+        left_out=[title for name, title in titles.items() if name not in of_all],
         wording=wording,
         model_text=model_text,
     )
