@@ -40,7 +40,8 @@ class ResponseMode(ABC):
 
     @property
     def answering(self) -> Answering:
-        return Answering(self.item_noun, self.scored_noun, self.average_task.guess_rate)
+        task = self.average_task
+        return Answering(self.item_noun, self.scored_noun, task.guess_rate, task.n_scored > 1)
 
     def shown(self, item: int, seed: int) -> list[list[str]]:
         """The choices at each of the item's places, as the listener with this secret seed sees them.
