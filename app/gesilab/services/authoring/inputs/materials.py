@@ -49,6 +49,7 @@ def prepare(
 
     materials = Materials(
         words=tuple(each.word for each in spoken),
+        response=source.kind.response,
         leading_sentence=sentence,
         masker=noises.get(speech.noise) or noises[settings.masker_of(settings.conditions[0].name)],
         maskers={
