@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gesilab.analysis.mixed.result import ConditionFit, Estimate, ItemFit, ModelFit
+from gesilab.analysis.psychometric import proportion_correct
+from gesilab.analysis.task import Task
 from gesilab.design.editing.validation import InvalidSettings, validated
 from gesilab.design.procedures import adaptive
 from gesilab.design.procedures.tracks import Crowd, Tracks
@@ -96,3 +98,27 @@ def test_the_crowd_gives_the_start_and_the_allowances_which_are_limited_for_a_ba
         1: 14,
     }
     assert Crowd.fitted(study, "abcd", ModelFit(reason="too few")) == Crowd.unknown(study)
+
+
+def test_tracks_that_an_earlier_release_stored_go_on_as_they_would_have():
+    study = adaptive_settings(1, words_per_cell=8)
+    tracks = Tracks.from_json(
+        "[[0.0],[5.0],5.0,[0,0,0,0,0,0,0,0],[0,0,0,0,0,0,0,0],[0.0,0.0,-6.0,-8.0],[1,1]]"
+    )
+    for right in (0, 0, 1, 1):
+        tracks = tracks.after(study, right)
+    assert tracks.snrs_db == [0, 0, -6, -8, -4, -2, -4, -6]
+
+
+@pytest.mark.parametrize("task", [Task(5), Task(1, 0.5), Task(3, 0.1)])
+def test_a_track_settles_midway_between_guessing_and_all_correct(task):
+    study, random = adaptive_settings(1, words_per_cell=60), np.random.default_rng(0)
+    last_db = []
+    for _ in range(12):
+        tracks = adaptive.begin(study, 0, None)
+        for number in range(60):
+            chance = proportion_correct(tracks.snrs_db[number], 9, 4, task.guess_rate)
+            tracks = tracks.after(study, sum(task.draw(chance, 0.3, random)), task)
+        last_db += tracks.snrs_db[-10:]
+    assert np.mean(last_db) == pytest.approx(9, abs=1)
+    assert Tracks.from_json(tracks.to_json()) == tracks
