@@ -60,7 +60,7 @@ def test_repeated_blocks_of_separate_words_are_pooled():
 
 
 def test_a_few_unlucky_sentences_are_not_taken_for_flat_scores():
-    snr_db, correct = SNRS_DB.repeat(2), [5, 0, 0, 5, 5, 0, 5, 5, 5, 0]
+    snr_db, correct = SNRS_DB.repeat(3), [5, 0, 1] * 5
     assert fit_srt(snr_db, correct, 5, sentences=False).reason == "scores do not rise"
     assert fit_srt(snr_db, correct, 5).reason != "scores do not rise"
 
