@@ -35,8 +35,10 @@ def test_without_marks_every_word_counts_and_one_capitalised_word_is_no_mark():
     assert "Every word is scored" in read(data)[1].remarks[0]
 
 
-def test_a_keywords_spellings_follow_it():
-    [entry] = items("file,sentence,keywords\na,Two went to bed.,two/too/to bed", "sentence")
+def test_an_alternative_names_its_keyword():
+    data = "file,sentence,keywords,alternatives\na,Two went to bed.,two bed,two=too|Two = to"
+    assert "must name its keyword" in problems(data + "|bead")[0]
+    [entry] = items(data, "sentence")
     assert [(each.text, each.alternatives) for each in entry.keywords] == [
         ("two", ("too", "to")),
         ("bed", ()),

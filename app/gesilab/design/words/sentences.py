@@ -1,6 +1,7 @@
 """A list of sentences: which words of each row are its keywords."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from gesilab.design.items import Keyword
@@ -11,7 +12,7 @@ from gesilab.scoring.words import fold
 
 LONGEST_SENTENCE, MOST_WORDS = 300, 50
 _LONGEST_SPELLING = 100
-_BETWEEN_KEYWORDS = re.compile(r"(?:[\s;|、｜，；・]|(?<!\d),|,(?!\d))+")
+_BETWEEN_KEYWORDS = re.compile(r"(?:[\s;|/、｜，；／・]|(?<!\d),|,(?!\d))+")
 _WITHOUT_SPACES = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")  # kana and Chinese characters
 
 
@@ -36,18 +37,24 @@ def read(rows: list[Entry], language: str) -> Items:
     rows = [_with_its_sentence(row) for row in rows]
     has_column = any(any(row.cells.keywords) for row in rows)
     has_capitals = most(capitalised(row.text, language) for row in rows)
-    slashes_separate = has_column and most(_is_split_by_slashes(row, language) for row in rows)
-    listed = {row: _listed(row, slashes_separate) for row in rows}
-    by_any_talker = {fold(row.text, language): listed[row] for row in rows if listed[row]}
+    by_text = defaultdict(list)  # what one talker's row says of a sentence holds for the others too
+    for row in rows:
+        by_text[fold(row.text, language) or row.place].append(row)
     marked, problems = [], []
     for row in rows:
+        same = by_text[fold(row.text, language) or row.place]
         try:
             _require_sentence(row, language)
-            spellings = listed[row] or by_any_talker.get(fold(row.text, language))
-            spellings = spellings or _unlisted(row.text, language, has_column, has_capitals)
-            marked.append(row._replace(keywords=_keywords(row.text, spellings, language), label=None))
+            listed = next(filter(None, map(_listed, [row, *same])), None)
+            texts = keywords_of(
+                row.text, listed or _unlisted(row.text, language, has_column, has_capitals), language
+            )
+            keywords = _with_spellings(
+                texts, [each for other in same for each in other.alternatives], language
+            )
+            marked.append(row._replace(keywords=keywords, alternatives=(), label=None))
         except ValueError as fault:
-            problems.append(f"{row.place}: {str(fault)[:1].lower()}{str(fault)[1:].rstrip('.')}.")
+            problems.append(f"{row.place}: {str(fault).rstrip('.')}.")
     items, duplicates, _ = talkers.one_for_each_text(marked, language)
     every_word = "Every word is scored, as the list has no `keywords` column and marks none with capitals."
     return Items(items, problems + duplicates, [] if has_column or has_capitals else [every_word])
@@ -69,46 +76,36 @@ def _require_sentence(row: Entry, language: str) -> None:
         raise ValueError(f"“{row.text}” is a single word, in a study of sentences.")
     if len(row.text.split()) > MOST_WORDS:
         raise ValueError(f"the sentence has {len(row.text.split())} words, and the limit is {MOST_WORDS}.")
-    if row.alternatives:
-        raise ValueError("a sentence has no `alternatives`. Give its keywords' spellings as night/knight.")
 
 
-def _listed(row: Entry, slashes_separate: bool) -> list[list[str]]:
-    """Each keyword, followed by its other spellings."""
-    text = re.sub(r"\s*[/／]\s*", " " if slashes_separate else "/", " ".join(row.cells.keywords))
-    keywords = ([*filter(None, each.split("/"))] for each in _BETWEEN_KEYWORDS.split(text))
-    return [spellings for spellings in keywords if spellings]
+def _listed(row: Entry) -> list[str]:
+    return [each for each in _BETWEEN_KEYWORDS.split(" ".join(row.cells.keywords)) if each]
 
 
-def _is_split_by_slashes(row: Entry, language: str) -> bool:
-    """As in birch/canoe/slid, where all are words of the sentence and so are no spellings of one."""
-    listed, sentence = _listed(row, slashes_separate=False), fold(row.text, language)
-    return (
-        len(listed) == 1
-        and len(listed[0]) > 1
-        and all(fold(each, language) in sentence for each in listed[0])
-    )
-
-
-def _unlisted(sentence: str, language: str, has_column: bool, has_capitals: bool) -> list[list[str]]:
+def _unlisted(sentence: str, language: str, has_column: bool, has_capitals: bool) -> Sequence[str]:
     if has_capitals and (marked := capitalised(sentence, language)):
-        return [[each] for each in marked]
+        return marked
     if has_column:
         raise ValueError(f"“{sentence}” has no `keywords`, although other rows have.")
     if has_capitals and not sentence.isupper():
         raise ValueError(f"“{sentence}” has no keywords in capitals, although most rows have.")
     if len(sentence.split()) == 1:
         raise ValueError(f"“{sentence}” needs its `keywords` in a column, as no spaces show its words.")
-    return [[each] for each in words_of(sentence, language)]
+    return words_of(sentence, language)
 
 
-def _keywords(sentence: str, spellings: Sequence[Sequence[str]], language: str) -> tuple[Keyword, ...]:
-    others = {fold(keyword, language): tuple(dict.fromkeys(rest)) for keyword, *rest in spellings if rest}
-    for spelling in (each for rest in others.values() for each in rest):
+def _with_spellings(keywords: Sequence[str], alternatives: list[str], language: str) -> tuple[Keyword, ...]:
+    """Each alternative is written keyword=spelling."""
+    spellings: dict[str, list[str]] = {fold(each, language): [] for each in keywords}
+    for alternative in dict.fromkeys(alternatives):
+        keyword, _, spelling = (each.strip() for each in alternative.replace("＝", "=").partition("="))
+        if not spelling or fold(keyword, language) not in spellings:
+            raise ValueError(f"the alternative “{alternative}” must name its keyword, as night=knight does.")
         if fault := untypable(spelling, "spelling", _LONGEST_SPELLING, language):
             raise ValueError(fault)
+        spellings[fold(keyword, language)].append(spelling)
     return tuple(
         Keyword(text=text, alternatives=listed, listed_alternatives=listed)
-        for text in keywords_of(sentence, [keyword for keyword, *_ in spellings], language)
-        for listed in [others.get(fold(text, language), ())]
+        for text in keywords
+        for listed in [tuple(dict.fromkeys(spellings[fold(text, language)]))]
     )

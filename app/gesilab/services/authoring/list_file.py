@@ -32,8 +32,9 @@ def _cells(row: Row) -> dict[str, str | None]:
 
 def _answer(word: Word) -> dict[str, str]:
     if word.keywords:
-        keywords = ("/".join([each.text, *each.listed_alternatives]) for each in word.keywords)
-        return {"sentence": word.text, "keywords": " ".join(keywords)}
+        spellings = (f"{each.text}={other}" for each in word.keywords for other in each.listed_alternatives)
+        keywords = " ".join(each.text for each in word.keywords)
+        return {"sentence": word.text, "keywords": keywords, "alternatives": "|".join(spellings)}
     if word.places:
         cells = {"target": word.text, "item_name": word.name}
         for number, place in enumerate(word.places, start=1):
