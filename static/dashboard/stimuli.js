@@ -6,6 +6,17 @@ const listen = document.querySelector("#listen");
 const status = listen.querySelector("[role=status]");
 let context, playing;
 
+// A condition may have SNRs of its own. If it lacks the chosen one, its highest is chosen.
+function offerItsSnrs() {
+  const own = listen.elements.condition.selectedOptions[0]?.dataset.snrsDb.split(" ") ?? [];
+  const snr = listen.elements.snr_db;
+  for (const option of snr.options) option.hidden = option.disabled = !own.includes(option.value);
+  if (!own.includes(snr.value)) snr.value = own.at(-1);
+}
+
+listen.elements.condition.addEventListener("change", offerItsSnrs);
+offerItsSnrs();
+
 listen.addEventListener("submit", async (event) => {
   event.preventDefault();
   context ??= new AudioContext();

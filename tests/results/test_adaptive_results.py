@@ -79,4 +79,4 @@ def test_a_track_that_never_left_one_snr_has_an_srt():
 def test_a_word_that_its_allowance_took_to_the_end_marks_no_track():
     heard = np.zeros(4, TRIAL)
     heard["condition"], heard["snr_db"], heard["allowance_db"] = [0, 1, 2, 3], [9, 9, -9, 0], [3, 0, 1, 0]
-    assert track_ends(heard, "abcd", [-9, 0, 9]) == {"b": "highest", "c": "lowest"}
+    assert track_ends(heard, "abcd", [[-9, 0, 9]] * 4) == {"b": "highest", "c": "lowest"}

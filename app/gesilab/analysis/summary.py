@@ -59,7 +59,7 @@ class Rules:
         noise_before_s: How long the noise runs before each word.
         fewest_pips, most_pips: A mean pip count outside this range is flagged.
         exclude_flagged: The flags that exclude a listener from the group's results.
-        steps_db: The SNRs that adaptive tracks can take. None in the fixed procedure.
+        steps_db: By condition, the SNRs that its adaptive track can take. None in the fixed procedure.
         has_audiogram: With one, the tone pips and the headphone check raise no flag, as a loss fails both.
     """
 
@@ -70,7 +70,7 @@ class Rules:
     fewest_pips: float
     most_pips: float
     exclude_flagged: tuple[FlagName, ...]
-    steps_db: tuple[float, ...] | None = None
+    steps_db: tuple[tuple[float, ...], ...] | None = None
     has_audiogram: bool = False
 
     def exclude(self, summary: Summary) -> bool:

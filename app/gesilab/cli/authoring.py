@@ -144,11 +144,11 @@ def mixtures(
 @commands.command()
 def upload(
     study: StudyName,
-    condition: Annotated[str, typer.Argument(help="The name of an external condition.")],
+    condition: Annotated[str, typer.Argument(help="The name of an external condition, or of its algorithm.")],
     results: Annotated[Path, typer.Argument(help="A folder or zip, with the mixtures' file names.")],
     data: Data = None,
 ) -> None:
-    """Give an external condition the sounds that your algorithm made, and render the study."""
+    """Store the sounds that your algorithm made, for all of its conditions, and render the study."""
     from gesilab.services import studies
     from gesilab.services.authoring import creation
 
@@ -216,8 +216,8 @@ def _say_what_is_next(store: "Store", study: "Study", data: Path | None) -> None
     if awaited := recipes.awaits_upload(study):
         typer.echo(f"{study.name} is rendered once it has the sounds of {', '.join(awaited)}:")
         typer.echo(f"  {command_line(data, 'mixtures', study.name, 'mixtures.zip')}")
-        for condition in awaited:
-            typer.echo(f"  {command_line(data, 'upload', study.name, condition, 'RESULTS')}")
+        for algorithm in awaited:
+            typer.echo(f"  {command_line(data, 'upload', study.name, algorithm, 'RESULTS')}")
         return
     typer.echo(_way_in(store, study))
     if not store.settings.public_url:

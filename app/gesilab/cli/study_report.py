@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from gesilab.design.forecast import forecast
 from gesilab.design.items import Word
 from gesilab.design.study import Study
-from gesilab.report import adaptive
+from gesilab.report import conditions
 from gesilab.report.levels import level_notes
+from gesilab.report.wording import listed
 
 
 def report(study: Study) -> Iterator[str]:
@@ -18,16 +19,17 @@ def report(study: Study) -> Iterator[str]:
             yield "Practice words:"
         group = f"{index // design.words_per_cell + 1:>4}" if index in study.test_words else "    "
         yield f"{group}  {_described(word)}"
-    expected, speech = forecast(study), settings.speech
-    noise = speech.masker or (f"babble from {speech.babble_from}" if speech.babble_from else "bundled babble")
-    snrs = ", ".join(f"{snr_db:g}" for snr_db in design.snrs_db)
+    expected = forecast(study)
+    noise = listed([each.summary for each in settings.noises])
     facts = {
         "Study": f"{settings.name}, in {settings.language}, with seed {settings.seed}",
-        "Conditions": "; ".join(f"{each.name} ({each.summary})" for each in settings.conditions),
-        "SNRs": f"adaptive, in {adaptive.steps(design)}" if design.is_adaptive else f"{snrs} dB",
+        "Conditions": "; ".join(
+            f"{name} ({summary})" for name, summary in conditions.summaries(settings).items()
+        ),
+        "SNRs": "adaptive, in " * design.is_adaptive + conditions.snrs(settings),
         "Noise": f"{noise}, {design.noise_before_s:g} s before the word and {design.noise_after_s:g} s after",
         "Words": f"{settings.word_count} ({design.words_per_cell} per {design.cell_noun}) "
-        f"in blocks of {design.block_size}, and {design.practice_words} for practice",
+        f"in blocks of {conditions.block_sizes(settings)}, and {design.practice_words} for practice",
         "Listeners": f"recruited by {settings.recruiter.kind}"
         + f"; multiples of {settings.cell_count} balance" * (settings.cell_count > 1),
         "Duration": f"about {expected.minutes} minutes",

@@ -26,7 +26,9 @@ def listener_rules(study: Study, has_audiogram: bool = False) -> Rules:
         fewest_pips=analysis.fewest_pips,
         most_pips=analysis.most_pips,
         exclude_flagged=analysis.exclude_flagged,
-        steps_db=settings.design.snrs_db if settings.design.is_adaptive else None,
+        steps_db=tuple(settings.snrs_db(each.name) for each in settings.conditions)
+        if settings.design.is_adaptive
+        else None,
         has_audiogram=has_audiogram,
     )
 

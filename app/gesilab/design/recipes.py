@@ -126,7 +126,7 @@ def common(study: Study) -> list[Recipe]:
     return [
         volume(study),
         *(lowered(study, signal) for signal in signals),
-        *(leading_sentence(study, condition.name) for condition in study.settings.conditions),
+        *(leading_sentence(study, condition) for condition in ready_conditions(study)),
     ]
 
 
@@ -142,21 +142,31 @@ def sources_heard(study: Study, condition: str) -> list[Sentence | Mixture]:
     ]
 
 
+def sources_processed(study: Study, algorithm: str) -> list[Sentence | Mixture]:
+    """What an external algorithm must process for all of its conditions, with the leading sentence first."""
+    conditions = study.settings.algorithms[algorithm]
+    return list(dict.fromkeys(source for each in conditions for source in sources_heard(study, each.name)))
+
+
 def awaits_upload(study: Study) -> list[str]:
-    """The external conditions whose sounds have not all come yet."""
-    external = (each.name for each in study.settings.conditions if each.external)
-    return [name for name in external if not study.materials.has_all_results(name)]
+    """The external algorithms whose results have not all come yet."""
+    return [name for name in study.settings.algorithms if not study.materials.has_all_results(name)]
+
+
+def ready_conditions(study: Study) -> list[str]:
+    """The conditions that await no results. The others have no sounds yet."""
+    awaited = awaits_upload(study)
+    return [each.name for each in study.settings.conditions if each.algorithm_name not in awaited]
 
 
 def _processed(study: Study, source: Sentence | Mixture, name: str) -> Processed:
-    condition = study.settings.condition(name)
-    _, audiogram, compression_health, _ = condition.processing
+    algorithm, audiogram, compression_health, attenuation_db = study.settings.condition(name).processing
     return Processed(
         source,
         audiogram,
         compression_health,
-        upload=study.materials.external[name][key(source)] if condition.external else None,
-        attenuation_db=condition.attenuation_db,
+        upload=study.materials.external[algorithm][key(source)] if algorithm else None,
+        attenuation_db=attenuation_db,
         lowered_db=study.lowered_db,
     )
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from gesilab.design.items import ModeName, Word
 from gesilab.design.modes import MODES, ResponseMode
@@ -45,14 +45,20 @@ class Delays(BaseModel):
     from_envelopes: bool
 
 
+class Heard(NamedTuple):
+    """Levels re 1.0 of an algorithm's results in one condition: after WHIS, but before any attenuation."""
+
+    loudest_db: float  # RMS
+    peak_db: float  # of the sounds, or of a volume sound as loud as the loudest of them
+
+
 class ResultSummary(BaseModel):
-    """What was measured on an external condition's results. Levels are re 1.0, before any attenuation."""
+    """What was measured on an algorithm's results."""
 
     model_config = ConfigDict(frozen=True)
 
     missing: int  # how many more files the design needs
-    loudest_db: float  # RMS
-    peak_db: float  # of the results, or of a volume sound as loud as the loudest of them
+    heard: dict[str, Heard]  # by condition
     gains_db: tuple[float, float, float]  # the least, median and most by which a result is above its mixture
     normalised: bool
     delays: Delays | None  # release 0.1.0 did not keep them
@@ -69,10 +75,8 @@ class Materials(BaseModel):
     maskers: dict[str, str] = {}  # by condition, for those that name their own
     loudest_db: float  # RMS re 1.0 of the loudest mixture, before any lowering
     lowered_db: int = 0  # what keeps every sound but an algorithm's results from clipping
-    external: dict[str, dict[str, str]] = {}  # per condition: a mixture's key → its processed recording
-    result_summaries: dict[
-        str, ResultSummary
-    ] = {}  # per condition, except for results that release 0.1.0 took
+    external: dict[str, dict[str, str]] = {}  # by algorithm: a mixture's key → its processed recording
+    result_summaries: dict[str, ResultSummary] = {}  # by algorithm, but not from release 0.1.0
     word_s: float = 0.0  # the mean length of the trimmed words
     word_file_bytes: int = 0  # what holds any one mixture, if the words are sent in files of one size
     remarks: tuple[str, ...] = ()  # what the experimenter should know about how these were chosen
@@ -89,18 +93,29 @@ class Materials(BaseModel):
     def masker_of(self, condition: str) -> str:
         return self.maskers.get(condition, self.masker)
 
-    def has_all_results(self, condition: str) -> bool:
-        summary = self.result_summaries.get(condition)
-        return condition in self.external and not (summary and summary.missing)
+    def has_all_results(self, algorithm: str) -> bool:
+        summary = self.result_summaries.get(algorithm)
+        return algorithm in self.external and not (summary and summary.missing)
 
-    def with_results(self, condition: str, results: dict[str, str], summary: ResultSummary) -> Self:
+    def with_results(self, algorithm: str, results: dict[str, str], summary: ResultSummary) -> Self:
         changes = {
-            "external": self.external | {condition: results},
-            "result_summaries": self.result_summaries | {condition: summary},
+            "external": self.external | {algorithm: results},
+            "result_summaries": self.result_summaries | {algorithm: summary},
             # Release 0.1.0 gave the delay of the results that these replace as a remark.
-            "remarks": tuple(each for each in self.remarks if not each.startswith(f"{condition}: a delay")),
+            "remarks": tuple(each for each in self.remarks if not each.startswith(f"{algorithm}: a delay")),
         }
         return self.model_copy(update=changes)
+
+    @field_validator("result_summaries", mode="before")
+    @classmethod
+    def _from_earlier_releases(cls, summaries: dict[str, Any]) -> dict[str, Any]:
+        """In those, an algorithm was heard in one condition, which had its name."""
+        return {
+            name: each | {"heard": {name: (each["loudest_db"], each["peak_db"])}}
+            if isinstance(each, dict) and "heard" not in each
+            else each
+            for name, each in summaries.items()
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,9 +151,7 @@ class Study:
     def volume_db(self) -> float:
         """RMS re 1.0, before any lowering, of the loudest sound. Listeners set their volume at this level."""
         own_db = self.materials.loudest_db
-        levels_db = (
-            summary.loudest_db - attenuation_db for summary, attenuation_db in self._complete_results()
-        )
+        levels_db = (each.loudest_db for each in self._results_as_played())
         return max([own_db, *(each for each in levels_db if each > own_db + _LEVEL_TOLERANCE_DB)])
 
     @property
@@ -149,20 +162,21 @@ class Study:
     @cached_property
     def lowered_db(self) -> int:
         """The least whole number of dB by which all sounds must be lowered together, so that none clips."""
-        peaks_db = (summary.peak_db - attenuation_db for summary, attenuation_db in self._complete_results())
+        peaks_db = (each.peak_db for each in self._results_as_played())
         return max([self.materials.lowered_db, *map(lowering_db, peaks_db)])
 
     @cached_property
     def word_file_bytes(self) -> int:
         """If not 0, every test word is sent in a file of this size, which so tells nothing of its SNR."""
-        of_results = (summary.file_bytes for summary, _ in self._complete_results())
+        of_results = (summary.file_bytes for summary in self._complete_results())
         return max([self.materials.word_file_bytes, *of_results])
 
-    def _complete_results(self) -> list[tuple[ResultSummary, float]]:
-        """Each with its condition's attenuation."""
-        summaries = (
-            (self.materials.result_summaries.get(each.name), each) for each in self.settings.conditions
-        )
+    def _complete_results(self) -> list[ResultSummary]:
+        return [each for each in self.materials.result_summaries.values() if not each.missing]
+
+    def _results_as_played(self) -> list[Heard]:
         return [
-            (summary, each.attenuation_db) for summary, each in summaries if summary and not summary.missing
+            Heard(*(level_db - self.settings.condition(name).attenuation_db for level_db in heard))
+            for summary in self._complete_results()
+            for name, heard in summary.heard.items()
         ]

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gesilab.design.study import Delays, ResultSummary, Study
+from gesilab.report import conditions
 from gesilab.report.wording import counted, number
 from gesilab.sound.levels import SPEECH_DB_SPL
 from gesilab.sound.pips import PIP_COUNT, pips_within_16_bits
@@ -21,9 +22,9 @@ class Note(NamedTuple):
 
 def level_notes(study: Study) -> list[Note]:
     notes = [_scale(study), _lowering(study), _lost_pips(study)]
-    for condition in study.settings.conditions:
-        if summary := study.materials.result_summaries.get(condition.name):
-            notes += _results(condition.name, summary)
+    for algorithm in study.settings.algorithms:
+        if summary := study.materials.result_summaries.get(algorithm):
+            notes += _results(algorithm, summary)
     return [note for note in notes if note]
 
 
@@ -77,9 +78,10 @@ def _lost_pips(study: Study) -> Note | None:
     design, audible = study.settings.design, pips_within_16_bits(study.lowered_db)
     if audible == PIP_COUNT or not design.tone_pips:
         return None
+    snrs_db = [each for snrs_db in conditions.by_snrs(study.settings) for each in snrs_db]
     noise_is_the_cause = (
         design.fixed_level == "speech"
-        and -min(design.snrs_db) > max(design.snrs_db)
+        and -min(snrs_db) > max(snrs_db)
         and pips_within_16_bits(study.materials.lowered_db) < PIP_COUNT
     )
     advice = (

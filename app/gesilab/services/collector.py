@@ -12,7 +12,6 @@ stored study needs.
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, delete, select
@@ -125,11 +124,9 @@ def _delete_sounds(store: Store, keys: list[str]) -> None:
 
 def _sounds(study: Study) -> Iterator[str]:
     """The keys of all that a study plays. A condition that awaits its upload has no sounds yet."""
-    awaited = recipes.awaits_upload(study)
-    ready = tuple(each for each in study.settings.conditions if each.name not in awaited)
-    settings = study.settings.model_copy(update={"conditions": ready})
-    yield from map(recipes.key, recipes.common(replace(study, settings=settings)))
+    ready = recipes.ready_conditions(study)
+    yield from map(recipes.key, recipes.common(study))
     for word in range(len(study.materials.words)):
         for trial in procedures.trials_of_word(study, word):
-            if trial.condition not in awaited:
+            if trial.condition in ready:
                 yield recipes.key(recipes.stimulus(study, trial))

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy  # its subpackages load on first use, which spares every process half a second at its start
+from numpy.typing import NDArray
 
 from gesilab.auditory.signals import excerpt
-from gesilab.sound.levels import Samples, faded, frames
+from gesilab.sound.levels import RATE_HZ, Samples, faded, frames
 
 LONGEST_DELAY_S = 0.5
 
@@ -17,6 +18,9 @@ _ALIKE = 0.55
 _LEAST_WITH_MIXTURE = 0.3
 _LEAST_AT_USUAL_DELAY = 0.2
 _DELAY_ERROR = frames(0.002)
+
+_TRACE_BAND_HZ = (100, 3800)  # which any sampling rate keeps
+CLEAR_TRACE = 12.0  # of `noise_trace`
 
 
 class Comparison(NamedTuple):
@@ -61,6 +65,28 @@ def own_delay(sounds: Comparison, usual: UsualDelay) -> int | None:
     at = frames(LONGEST_DELAY_S) + usual.samples
     nearby = _correlation(sounds.speech, sounds.result)[max(at - _DELAY_ERROR, 0) : at + _DELAY_ERROR]
     return usual.samples if np.abs(nearby).max() >= _LEAST_AT_USUAL_DELAY else None
+
+
+def noise_trace(result: Samples) -> Callable[[Samples], float]:
+    """A function that says how plainly a stretch of noise is in this result, at any delay.
+
+    That is the peak of their correlation in standard deviations. Only phases are compared, so that the
+    algorithm's filters and gains do not matter. Chance gives about 5.
+    """
+    length = scipy.fft.next_fast_len(len(result), real=True)
+    low, high = (round(each_hz * length / RATE_HZ) for each_hz in _TRACE_BAND_HZ)
+
+    def phases(sound: Samples) -> NDArray[np.complexfloating]:
+        spectrum = scipy.fft.rfft(sound.astype("float32"), length)[low:high]
+        return np.asarray(spectrum / np.maximum(np.abs(spectrum), 1e-30))
+
+    of_result = phases(result)
+
+    def trace(noise: Samples) -> float:
+        correlation = np.abs(scipy.fft.ifft(of_result * phases(noise).conj(), 2 * (high - low)))
+        return float(correlation.max() / max(np.sqrt(np.mean(correlation**2) / 2), 1e-30))
+
+    return trace
 
 
 def aligned(result: Samples, delay: int, length: int) -> Samples:

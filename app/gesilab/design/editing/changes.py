@@ -2,7 +2,7 @@
 
 from gesilab.design.settings import StudySettings
 
-HEARD = ("language", "seed", "speech", "design", "conditions")  # these decide the sounds
+HEARD = ("language", "seed", "speech", "design", "conditions", "extra_noises")  # these decide the sounds
 LOCKED = (*HEARD, "questions")  # as is whether there is a headphone check
 
 

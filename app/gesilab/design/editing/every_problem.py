@@ -78,7 +78,7 @@ def _without(given: dict[str, Any], faulty: str) -> dict[str, Any]:
 
 def _with_smallest_design(given: dict[str, Any]) -> dict[str, Any]:
     """Where a fault may bear on the choice of words, nothing is asked of their number or of any results."""
-    return _less(given, "analysis") | {
+    return _less(given, "analysis", "extra_noises") | {
         "speech": _less(given.get("speech")) | {"keep_lists_whole": False},
         "design": _SMALLEST_DESIGN,
         "conditions": [{"name": "unprocessed"}],

@@ -13,6 +13,7 @@ from gesilab.design import recipes
 from gesilab.design.editing import study_file
 from gesilab.design.editing.presets import PRESETS, Preset
 from gesilab.design.items import Take, Word
+from gesilab.design.maskers import SPEECH_SHAPED, Masker
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.design.words import choice, kinds
@@ -38,24 +39,33 @@ def bundle(store: Store, study: Study) -> Bundle:
     table, recordings = word_table(store, study)
     files = {f"{RECORDINGS}/{name}": file for name, file in recordings.items()}
     sentence = "leading-sentence" + _suffix(path(materials.leading_sentence))
-    masker = "masker" + _suffix(path(materials.masker))
-    files |= {sentence: path(materials.leading_sentence), masker: path(materials.masker)}
-    for condition, results in materials.external.items():
+    files[sentence] = path(materials.leading_sentence)
+    maskers, masker_files = _maskers(store, study)
+    files |= masker_files
+    for algorithm, results in materials.external.items():
         for name, source in mixtures.sources(study).items():
             if key := results.get(recipes.key(source)):
-                files[f"results/{condition}/{name}{_suffix(path(key))}"] = path(key)
+                files[f"results/{algorithm}/{name}{_suffix(path(key))}"] = path(key)
     settings = study_file.recreating(study).with_speech(
         words=WORD_LIST,
         recordings=RECORDINGS,
         encoding="utf-8",
         sheet=None,
         leading_sentence=sentence,
-        masker=masker,
+        masker=maskers.get(study.settings.speech.noise),
         babble_from=None,
     )
+    folders = {
+        its[0].name: f"results/{algorithm}"
+        for algorithm, its in settings.algorithms.items()
+        if materials.has_all_results(algorithm)
+    }
     conditions = tuple(
         each.model_copy(
-            update={"results": f"results/{each.name}" if materials.has_all_results(each.name) else None}
+            update={
+                "results": folders.get(each.name),
+                "masker": each.masker and maskers[study.settings.masker_of(each.name)],
+            }
         )
         for each in settings.conditions
     )
@@ -160,6 +170,26 @@ def _file_names(store: Store, takes: list[Take]) -> list[str]:
     if max(Counter(map(str.casefold, names)).values()) > 1:
         return [f"{number:04}_{name}" for number, name in enumerate(names, start=1)]
     return names
+
+
+def _maskers(store: Store, study: Study) -> tuple[dict[Masker, str], dict[str, Path]]:
+    """The setting for each masker that is heard, and the files that these name, which keep the noises' names.
+
+    Speech-shaped noise is left to be made again, unless an algorithm's results depend on its every sample.
+    """
+    settings, names, files = study.settings, {}, {}
+    keys = {
+        settings.masker_of(each.name): study.materials.masker_of(each.name) for each in settings.conditions
+    }
+    for number, (masker, noise) in enumerate(settings.noises.items(), start=1):
+        if masker.kind == SPEECH_SHAPED and not study.materials.external:
+            names[masker] = SPEECH_SHAPED
+            continue
+        file, stem = store.recordings.path(keys[masker]), re.sub(r'[<>:"/\\|?*]', "-", noise)[-60:]
+        is_taken = f"maskers/{stem}{_suffix(file)}".casefold() in map(str.casefold, files)
+        names[masker] = f"maskers/{stem}{f'-{number}' * is_taken}{_suffix(file)}"
+        files[names[masker]] = file
+    return names, files
 
 
 def _suffix(recording: Path) -> str:

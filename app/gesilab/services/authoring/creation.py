@@ -89,25 +89,25 @@ def revise(
             _replace(connection, now, Study(study.id, settings, prepared.materials))
 
 
-def add_results(store: Store, study: Study, condition: str, source: Path, name: str) -> None:
-    """Give an external condition its sounds, from a folder or zip."""
-    if condition not in (known := [each.name for each in study.settings.conditions if each.external]):
-        raise Refusal(
-            f"{condition!r} is not an external condition. The study has {', '.join(known) or 'none'}."
-        )
+def add_results(store: Store, study: Study, whose: str, source: Path, name: str) -> None:
+    """Store an algorithm's results, from a folder or zip. `whose` names it, or one of its conditions."""
+    known = study.settings.algorithms
+    by_condition = {each.name: algorithm for algorithm, its in known.items() for each in its}
+    if not (algorithm := whose if whose in known else by_condition.get(whose)):
+        raise Refusal(f"{whose!r} is not an external condition. The study has {', '.join(known) or 'none'}.")
     with store.database.reading() as connection:
-        _require_unstarted(connection, study, [condition])
+        _require_unstarted(connection, study, [algorithm])
     with drafts.scratch(store) as scratch:
         with _reading_recordings(store, study):
             made, files = offload.call(
-                materials.prepare_results, store.settings, study, condition, source, name, scratch
+                materials.prepare_results, store.settings, study, algorithm, source, name, scratch
             )
         with collector.keeping(store, made, files), store.database.writing() as connection:
             now = _unchanged(connection, study)
-            if now.materials.external.get(condition) != study.materials.external.get(condition):
+            if now.materials.external.get(algorithm) != study.materials.external.get(algorithm):
                 raise _changed_meanwhile()
             updated = now.materials.with_results(
-                condition, made.external[condition], made.result_summaries[condition]
+                algorithm, made.external[algorithm], made.result_summaries[algorithm]
             )
             _replace(connection, now, replace(now, materials=updated))
 
@@ -177,6 +177,7 @@ def _recordings(study: Study) -> tuple[object, ...]:
     return (
         [take.recording for word in study.materials.words for take in word.takes],
         study.materials.masker,
+        study.materials.maskers,
         study.materials.leading_sentence,
         study.materials.upload,
     )

@@ -5,14 +5,17 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain, count
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
+from gesilab.services.authoring.inputs.intake import key_of
 from gesilab.store.store import Store
 
 SLOTS = ("recordings", "words", "leading_sentence", "masker", "babble_from")  # settings of [speech]
+_MASKERS = "maskers"  # the folder of those that were uploaded for conditions
 KEPT_S = 24 * 3600
 
 
@@ -35,6 +38,28 @@ class Draft:
         except OSError:
             self.remove(slot)  # half a file must not pass for the upload
             raise
+
+    @property
+    def maskers(self) -> dict[str, Path]:
+        """The recordings that were uploaded as conditions' maskers, by name."""
+        return {path.name: path for path in sorted((self._folder / _MASKERS).glob("*"))}
+
+    def put_masker(self, name: str, content: BinaryIO, others: Mapping[str, Path]) -> str:
+        """Keep a condition's masker, and return the name that it goes by.
+
+        A name stands for a noise. So a recording that is here already, or among the `others`, keeps the name
+        that it has, and a new one never takes the name of another.
+        """
+        self.put("arriving", name, content)
+        [arrived], known = (self._folder / "arriving").iterdir(), {**others, **self.maskers}
+        key = key_of(arrived)
+        if same := [each for each, path in known.items() if key_of(path) == key]:
+            return same[0]
+        numbered = (f"{arrived.stem}-{number}{arrived.suffix}" for number in count(2))
+        free = next(each for each in chain([arrived.name], numbered) if each not in known)
+        (self._folder / _MASKERS).mkdir(exist_ok=True)
+        arrived.rename(self._folder / _MASKERS / free)
+        return free
 
     def remove(self, slot: str) -> None:
         shutil.rmtree(self._folder / slot, ignore_errors=True)

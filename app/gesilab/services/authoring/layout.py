@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gesilab.design.editing.validation import validated
+from gesilab.design.maskers import BUILT_IN, Masker
 from gesilab.design.settings import BUNDLED, Speech, StudySettings
 from gesilab.design.study import Materials, Study
 from gesilab.design.words import sheets
+from gesilab.errors import Problems
 from gesilab.services import offload
 from gesilab.services.authoring import bundles
 from gesilab.services.authoring.inputs import materials
@@ -22,8 +24,10 @@ from gesilab.services.authoring.inputs.materials import Prepared
 from gesilab.services.authoring.inputs.word_source import AtHand, ListFile
 from gesilab.store.store import Store
 
-Uploads = Mapping[str, Path]  # by the setting of [speech] that each is for
+# By the setting of [speech] that each is for. A condition's masker is under OF_CONDITIONS and its name.
+Uploads = Mapping[str, Path]
 
+OF_CONDITIONS = "conditions/"
 NO_LIST = "(no list)"  # as `speech.words` from the form: the study's word list is not to be kept
 _WORDS_IN_USE = "words-in-use.csv"
 
@@ -32,6 +36,7 @@ class _Layout(NamedTuple):
     settings: StudySettings  # naming each file as its user does
     stand_ins: dict[str, str | None]  # by setting, the name in the folder of a file that was kept
     at_hand: AtHand
+    maskers: dict[Masker, Path]  # those that are not in the folder
 
     @property
     def settings_to_read(self) -> StudySettings:
@@ -55,7 +60,9 @@ def read(
 ) -> tuple[StudySettings, Prepared]:
     """The settings to store, which name the files that were used, and what was made of those files."""
     layout = _lay_out(store, settings, uploads, original, folder := scratch / "files")
-    prepared = offload.call(materials.prepare, layout.settings_to_read, folder, scratch, layout.at_hand)
+    prepared = offload.call(
+        materials.prepare, layout.settings_to_read, folder, scratch, layout.at_hand, layout.maskers
+    )
     return layout.settings_to_store(prepared.materials), prepared
 
 
@@ -67,8 +74,13 @@ def _lay_out(
     named: dict[str, str | None] = {}
     if uploads.keys() & {"masker", "babble_from"}:
         named |= {"masker": None, "babble_from": None}
+    maskers = _maskers_of_conditions(store, settings, uploads, original)
     for slot, path in uploads.items():
-        named[slot] = name = f"{slot}-{path.name}" if (folder / path.name).exists() else path.name
+        if slot.startswith(OF_CONDITIONS):
+            continue
+        namesake = maskers.get(Masker.named(path.name))
+        is_taken = (folder / path.name).exists() or (namesake and key_of(namesake) != key_of(path))
+        named[slot] = name = f"{slot}-{path.name}" if is_taken else path.name
         (folder / name).symlink_to(path)
     at_hand = AtHand()
     if settings.speech.words != BUNDLED or uploads.keys() & {"words", "recordings"}:
@@ -80,8 +92,34 @@ def _lay_out(
             at_hand = at_hand._replace(response=original.materials.response)
     conditions = tuple(each.model_copy(update={"results": None}) for each in settings.conditions)
     settings = settings.with_speech(**named).model_copy(update={"conditions": conditions})
-    stand_ins = _kept_sounds(store, settings.speech, uploads, original.materials, folder) if original else {}
-    return _Layout(validated(settings.model_dump()), stand_ins, at_hand)
+    stand_ins = (
+        _kept_sentence(store, settings.speech, uploads, original.materials, folder) if original else {}
+    )
+    if original and settings.speech.noise.path and not uploads.keys() & {"masker", "babble_from"}:
+        maskers[settings.speech.noise] = store.recordings.path(original.materials.masker)  # babble too
+    return _Layout(validated(settings.model_dump()), stand_ins, at_hand, maskers)
+
+
+def kept_maskers(store: Store, study: Study) -> dict[str, Path]:
+    """The study's recordings of noise, by the names that its settings give them."""
+    keys = {each.masker: study.materials.masker_of(each.name) for each in study.settings.conditions}
+    keys[study.settings.speech.masker] = study.materials.masker
+    return {name: store.recordings.path(key) for name, key in keys.items() if name and name not in BUILT_IN}
+
+
+def _maskers_of_conditions(
+    store: Store, settings: StudySettings, uploads: Uploads, original: Study | None
+) -> dict[Masker, Path]:
+    """Each recording that a condition names. It must be at hand, as a path would reach the server's files."""
+    at_hand = kept_maskers(store, original) if original else {}
+    at_hand |= {
+        path.name: path for slot, path in uploads.items() if slot == "masker" and path.name not in at_hand
+    }
+    at_hand |= {path.name: path for slot, path in uploads.items() if slot.startswith(OF_CONDITIONS)}
+    named = [each.masker for each in settings.conditions if each.masker and each.masker not in BUILT_IN]
+    if unknown := [name for name in named if name not in at_hand]:
+        raise Problems([f"The masker {name} has not been uploaded." for name in dict.fromkeys(unknown)])
+    return {Masker.named(name): at_hand[name] for name in named}
 
 
 @lru_cache(maxsize=8)
@@ -96,7 +134,7 @@ def kept_files(study: Study) -> Mapping[str, str]:
         count = len(bundles.listed_words(study))
         names["words"] = f"Only the {count:,} words in use" if sheets.is_table(speech.words) else None
         names["recordings"] = f"Only the {count:,} recordings in use"
-    return {slot: name for slot, name in names.items() if name}
+    return {slot: name for slot, name in names.items() if name and (slot != "masker" or name not in BUILT_IN)}
 
 
 def _word_files(
@@ -135,15 +173,11 @@ def _kept_words(store: Store, study: Study | None, uploads: Uploads, folder: Pat
     )
 
 
-def _kept_sounds(
+def _kept_sentence(
     store: Store, speech: Speech, uploads: Uploads, made: Materials, folder: Path
 ) -> dict[str, str | None]:
-    """Put the leading sentence and the noise in the folder, if they stay. Babble stays as it was made."""
-    stand_ins: dict[str, str | None] = {}
-    if speech.leading_sentence and "leading_sentence" not in uploads:
-        (folder / "kept/sentence").symlink_to(store.recordings.path(made.leading_sentence).absolute())
-        stand_ins["leading_sentence"] = "kept/sentence"
-    if (speech.masker or speech.babble_from) and not uploads.keys() & {"masker", "babble_from"}:
-        (folder / "kept/masker").symlink_to(store.recordings.path(made.masker).absolute())
-        stand_ins |= {"masker": "kept/masker", "babble_from": None}
-    return stand_ins
+    """Put the leading sentence in the folder, if it stays."""
+    if not speech.leading_sentence or "leading_sentence" in uploads:
+        return {}
+    (folder / "kept/sentence").symlink_to(store.recordings.path(made.leading_sentence).absolute())
+    return {"leading_sentence": "kept/sentence"}

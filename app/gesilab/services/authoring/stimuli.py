@@ -34,15 +34,17 @@ class CellIndices(NamedTuple):
 def sound(store: Store, study: Study, word: int | None, condition: str, snr_db: float | None) -> bytes:
     """The FLAC file of a word, or of the leading sentence if `word` is None. It is rendered if need be."""
     settings = study.settings
-    is_known = word is None or (0 <= word < len(study.materials.words) and snr_db in settings.design.snrs_db)
-    if not is_known or condition not in (each.name for each in settings.conditions):
+    if condition not in (each.name for each in settings.conditions):
         raise NotFound("The study has no such stimulus.")
-    if condition in recipes.awaits_upload(study):
-        raise Conflict(f"The sounds of {condition} have not been uploaded yet.", "awaits_upload")
+    snrs_db = settings.snrs_db(condition)
+    if word is not None and not (0 <= word < len(study.materials.words) and snr_db in snrs_db):
+        raise NotFound("The study has no such stimulus.")
+    if (algorithm := settings.condition(condition).algorithm_name) in recipes.awaits_upload(study):
+        raise Conflict(f"The sounds of {algorithm} have not been uploaded yet.", "awaits_upload")
     if word is None or snr_db is None:
         recipe = recipes.leading_sentence(study, condition)
     else:
-        exact_db = settings.design.snrs_db[settings.design.snrs_db.index(snr_db)]  # 0.0, never -0.0
+        exact_db = snrs_db[snrs_db.index(snr_db)]  # 0.0, never -0.0
         trial = Trial(word, condition, exact_db)
         if settings.condition(condition).external and trial not in procedures.trials_of_word(study, word):
             raise NotFound(f"No listener hears this practice word in {condition} at that SNR.")

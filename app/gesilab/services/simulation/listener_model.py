@@ -115,32 +115,33 @@ class GesiListener(SimulatedListener):
         """`series` holds GESI's d as a series in ρ for each stimulus, ordered by word, condition and SNR."""
         super().__init__(study, population.seed, number)
         design = study.settings.design
-        self._conditions = [condition.name for condition in study.settings.conditions]
+        snrs_db = {each.name: study.settings.snrs_db(each.name) for each in study.settings.conditions}
 
         # A cell holds one group of consecutive words, and GESI predicts from their mean.
-        shape = -1, design.words_per_cell, len(self._conditions), len(design.snrs_db)
-        by_group = series.reshape(*shape, series.shape[-1]).mean(axis=1)
+        counts = list(map(len, snrs_db.values()))
+        means = series.reshape(-1, design.words_per_cell, sum(counts), series.shape[-1]).mean(axis=1)
+        by_group = dict(zip(snrs_db, np.split(means, np.cumsum(counts)[:-1], axis=1), strict=True))
         plan = group_plan(study)
-        line, reference = (
-            plan.rho_line,
-            self._conditions.index(population.condition or plan.fit_conditions[0]),
-        )
+        line, reference = plan.rho_line, population.condition or plan.fit_conditions[0]
         srt_db = self._random.normal(population.srt_db, population.between_db)
-        target_pct = 100 * proportion_correct(design.snrs_db, srt_db, population.spread_db)
-        weights = _sigmoid_that_gives(target_pct, d_at(by_group[:, reference], line.at(TYPICAL_PIPS)))
-        self._chances = sigmoid.percent(weights, d_at(by_group, line.at(fmean(self._pips)))[..., None]) / 100
+        target_pct = 100 * proportion_correct(snrs_db[reference], srt_db, population.spread_db)
+        weights = _sigmoid_that_gives(target_pct, d_at(by_group[reference], line.at(TYPICAL_PIPS)))
+        self._chances = {
+            name: sigmoid.percent(weights, d_at(its, line.at(fmean(self._pips)))[..., None]) / 100
+            for name, its in by_group.items()
+        }
         self.true_srts_db = {
-            condition: _half_right_db(design.snrs_db, chances)
-            for condition, chances in zip(self._conditions, self._chances.mean(axis=0), strict=True)
+            name: _half_right_db(snrs_db[name], chances.mean(axis=0))
+            for name, chances in self._chances.items()
         }
 
     def chance_right(self, trial: Trial) -> float:
         """A practice word is taken to be as hard as the first test words."""
         design = self._study.settings.design
         group = trial.word // design.words_per_cell if trial.word in self._study.test_words else 0
-        cell = self._conditions.index(trial.condition), design.snrs_db.index(trial.snr_db)
+        snr = self._study.settings.snrs_db(trial.condition).index(trial.snr_db)
         guess_rate = self._study.mode.task(trial.word).guess_rate
-        return guess_rate + (1 - guess_rate) * float(self._chances[group, *cell])
+        return guess_rate + (1 - guess_rate) * float(self._chances[trial.condition][group, snr])
 
 
 def _half_right_db(snrs_db: tuple[float, ...], chances: Floats) -> float | None:

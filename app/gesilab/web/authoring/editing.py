@@ -12,6 +12,7 @@ from gesilab.design.editing.validation import validated
 from gesilab.design.forecast import expected_minutes
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
+from gesilab.report import conditions
 from gesilab.services import studies
 from gesilab.services.authoring import checks, creation
 from gesilab.services.authoring.inputs import bundled_lists
@@ -80,6 +81,7 @@ def settings(request: Request, user: Reader, store: StoreDep, study: StudyDep) -
         study=study,
         model=on_request.offered(study.settings.model_dump(mode="json"), study.materials.response),
         shown=shown,
+        summaries=conditions.summaries(study.settings),
         as_text=flat.as_text,
     )
 

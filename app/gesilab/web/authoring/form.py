@@ -1,5 +1,6 @@
 """The one form that makes, copies and changes a study."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from gesilab.design.editing import flat, merging, study_file
 from gesilab.design.editing.fields import study_settings
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
+from gesilab.design.maskers import BABBLE, BUILT_IN, SPEECH_SHAPED
 from gesilab.design.settings import BUNDLED, PAPER_CONDITIONS, StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Problems, Refusal
@@ -29,6 +31,7 @@ MOST_UPLOAD_BYTES = 2 * 10**9
 NOT_TYPED = (*SLOTS, "results", "optional_studies")
 _FOLDED_OF_RECRUITER = ("recruiter.admit", "recruiter.refuse", "recruiter.not_from_studies")
 _IN_PLAIN_VIEW = ("speech.words", "speech.recordings")
+_MASKER_OF_ROW = re.compile(r"(conditions|extra_noises)\.[0-9]{1,4}\.masker")  # layout refuses paths
 _WAS = ".was"  # ends the name of a hidden field that has the stored name of a row's condition
 _SET_BY_PRESET = {name for each in PRESETS.values() for name in each.design.model_fields_set}
 
@@ -43,7 +46,7 @@ UploadsDep = Annotated[dict[str, UploadFile], Depends(_uploads)]
 
 @dataclass
 class StudyForm:
-    """`values` has the settings by dotted name, and also `preset`, `source` and `remove.SLOT`."""
+    """`values` has the settings by dotted name, and `preset`, `source`, `speech_shaped` and `remove.SLOT`."""
 
     draft: Draft
     original: Study | None
@@ -54,6 +57,7 @@ class StudyForm:
     problems: list[str] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)  # those that belong to a field
     would_discard: WouldDiscard | None = None
+    kept_maskers: dict[str, Path] = field(default_factory=dict)  # the original's, by name
 
     @classmethod
     def opened(cls, store: Store, original: Study | None, token: str = "") -> Self:
@@ -61,7 +65,12 @@ class StudyForm:
         if not original:  # left empty, these follow the preset
             values |= {"preset": next(iter(PRESETS))} | {f"design.{name}": "" for name in _SET_BY_PRESET}
         values["source"] = BUNDLED if values["speech.words"] == BUNDLED else "own"
-        return cls(Draft(store, token), original, values, merging.fingerprints(_comparable(values)))
+        values["speech_shaped"] = flat.as_text(values["speech.masker"] == SPEECH_SHAPED)
+        seen, maskers = (
+            merging.fingerprints(_comparable(values)),
+            layout.kept_maskers(store, original) if original else {},
+        )
+        return cls(Draft(store, token), original, values, seen, kept_maskers=maskers)
 
     @classmethod
     def received(
@@ -69,6 +78,7 @@ class StudyForm:
     ) -> Self:
         form = cls.opened(store, original, fields.get("draft", ""))
         seen = fields.get("seen", "")
+        fields = fields | form._take_maskers(uploads)
         form.posted = edits.edited_fields(seen, _typed(_renumbered(fields)))
         for slot in SLOTS:
             if upload := uploads.get(f"upload.{slot}"):
@@ -89,7 +99,15 @@ class StudyForm:
     @property
     def uploads(self) -> dict[str, Path]:
         unwanted = ("words", "recordings") if self.values["source"] == BUNDLED else ()
-        return {slot: path for slot, path in self.draft.files.items() if slot not in unwanted}
+        chosen = {text for name, text in self.values.items() if _MASKER_OF_ROW.fullmatch(name)}
+        maskers = {
+            layout.OF_CONDITIONS + name: path for name, path in self.draft.maskers.items() if name in chosen
+        }
+        return {slot: path for slot, path in self.draft.files.items() if slot not in unwanted} | maskers
+
+    @property
+    def masker_choices(self) -> list[str]:
+        return [*BUILT_IN, *(self.kept_maskers | self.draft.maskers)]
 
     @property
     def stored_files(self) -> Mapping[str, str]:
@@ -122,6 +140,8 @@ class StudyForm:
     def settings(self) -> StudySettings:
         if self.clashes:
             raise edits.ClashingSettings(self.clashes)
+        if self.values["speech_shaped"] == "true" and self.uploads.keys() & {"masker", "babble_from"}:
+            raise InvalidSettings({"speech.masker": "choose speech-shaped noise or an upload, not both"})
         settings = validated(self.given())
         if faults := self._newly_missing_codes(settings):
             raise InvalidSettings(faults)
@@ -136,13 +156,20 @@ class StudyForm:
             if _are_the_papers(given["conditions"]):  # as the form showed them, so they follow the preset
                 given["conditions"] = [each.model_dump() for each in preset.conditions]
         if self.original:
-            results = {each.name: each.results for each in self.original.settings.conditions}
+            results = {
+                (each.name, each.algorithm): each.results for each in self.original.settings.conditions
+            }
             for row in given["conditions"]:
                 row["results"] = (
-                    results.get(row.get("name")) if row.get("external") in (True, "true") else None
+                    results.get((row.get("name"), row.get("algorithm")))
+                    if row.get("external") in (True, "true")
+                    else None
                 )
         speech, files = given["speech"], self.files
-        speech |= {slot: None for slot in ("leading_sentence", "masker", "babble_from") if slot not in files}
+        stays = {*files, *["masker"] * (speech.get("masker") == BABBLE)}
+        speech |= {slot: None for slot in ("leading_sentence", "masker", "babble_from") if slot not in stays}
+        if self.values["speech_shaped"] == "true":
+            speech |= {"masker": SPEECH_SHAPED, "babble_from": None}
         if self.values["source"] == BUNDLED:
             speech |= {"words": BUNDLED, "recordings": None}
         elif speech["words"] == BUNDLED or not self.original or "remove.words" in self.values:
@@ -160,6 +187,15 @@ class StudyForm:
         elif isinstance(refusal, Problems):
             self.problems, self.faults = InvalidSettings({}, refusal.problems).labelled()
         return self
+
+    def _take_maskers(self, uploads: dict[str, UploadFile]) -> flat.Flat:
+        """Keep the maskers that were uploaded in rows. Each row's field then names its upload."""
+        by_field = {name.removeprefix("upload."): each for name, each in uploads.items()}
+        return {
+            name: self.draft.put_masker(each.filename or "", each.file, self.kept_maskers)
+            for name, each in by_field.items()
+            if _MASKER_OF_ROW.fullmatch(name)
+        }
 
     def _newly_missing_codes(self, settings: StudySettings) -> dict[str, str]:
         """A stored study that has run without a code can still be saved without it. A copy cannot."""
@@ -190,6 +226,7 @@ def _typed(fields: flat.Flat) -> flat.Flat:
         name: text
         for name, text in fields.items()
         if name.startswith("remove.")
+        or _MASKER_OF_ROW.fullmatch(name)
         or (name.rsplit(".", 1)[-1] not in NOT_TYPED and not name.endswith(_WAS))
     }
 

@@ -8,6 +8,7 @@ from gesilab.design import recipes
 from gesilab.design.forecast import forecast
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
+from gesilab.report import conditions
 from gesilab.report.levels import level_notes
 from gesilab.services import studies
 from gesilab.services.authoring import creation, drafts, previews, stimuli
@@ -88,6 +89,8 @@ def begin_walk_through(
 def _tab(request: Request, store: Store, study: Study, refusal: Refusal | None = None) -> Response:
     values = _rendering(store, study) | {
         "forecast": forecast(study),
+        "summaries": conditions.summaries(study.settings),
+        "ready": recipes.ready_conditions(study),
         "level_notes": level_notes(study),
         "indexed_words": list(enumerate(study.materials.words)),
         "free_bytes": shutil.disk_usage(store.settings.data).free,
@@ -107,5 +110,6 @@ def _rendering(store: Store, study: Study) -> dict[str, object]:
         "progress": studies.rendering_progress(store, study),
         "holdup": stimuli.holdup(store, study),
         "indices": stimuli.cell_indices(store, study),
+        "by_snrs": conditions.by_snrs(study.settings),
         "rho": stimuli.RHO,
     }

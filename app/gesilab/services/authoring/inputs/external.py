@@ -1,8 +1,8 @@
-"""External conditions: taking in what an algorithm made of the mixtures, and keeping it through changes."""
+"""External algorithms: taking in what one made of the mixtures, and keeping it through changes."""
 
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from gesilab.design import recipes
+from gesilab.design.recipes import Mixture
 from gesilab.design.study import Delays, Materials, Study
 from gesilab.errors import Refusal
 from gesilab.services.authoring.inputs import mixtures
@@ -17,6 +18,7 @@ from gesilab.services.authoring.inputs.external_levels import summarise
 from gesilab.services.authoring.inputs.file_index import FileIndex
 from gesilab.services.authoring.inputs.intake import Intake
 from gesilab.services.authoring.inputs.mixtures import Mixer, Source
+from gesilab.services.authoring.inputs.wrong_noise import NoiseCheck
 from gesilab.sound import flac, processed
 from gesilab.sound.levels import RATE_HZ, Samples, gain
 from gesilab.sound.processed import Comparison, UsualDelay
@@ -29,7 +31,7 @@ _FILES_FOR_USUAL_DELAY = 40
 
 
 def take_results(intake: Intake, study: Study, name: str, available: FileIndex, mixer: Mixer) -> Materials:
-    """The study's materials with a condition's sounds, which are aligned and marked to be kept."""
+    """The study's materials with the results of the algorithm `name`, aligned and marked to be kept."""
     found, results = _find(intake, study, name, available)
     earlier = study.materials.result_summaries[name].delays if results else None
 
@@ -44,10 +46,12 @@ def take_results(intake: Intake, study: Study, name: str, available: FileIndex, 
             with suppress(ValueError):  # a faulty file is reported below, with all the others
                 yield compared(source)
 
-    usual, delays_ms = processed.usual_delay(some_compared), []
+    usual, delays_ms, noises = processed.usual_delay(some_compared), [], NoiseCheck(study, mixer)
     for source, file in found.items():
         with intake.noting():
-            sound, delay = _aligned(source, compared(source), usual, file)
+            sounds = compared(source)
+            noises.require_own_noise(source, sounds.result, file)
+            sound, delay = _aligned(source, sounds, usual, file)
             results[recipes.key(source)] = intake.take_new(_encoded(sound))
             delays_ms.append(1000 * delay / RATE_HZ)
     intake.require_no_problems()
@@ -60,9 +64,9 @@ def carried_over(earlier: Materials, study: Study, renamed: Renamed, mixer: Mixe
     """The study's materials, with those of an earlier revision's results whose mixtures are unchanged."""
     materials, keys = study.materials, [recipes.key(source) for source in mixtures.sources(study).values()]
     for name in recipes.awaits_upload(study):
-        old_name = renamed.get(name, "" if name in renamed.values() else name)
+        old_name = _earlier_name(study, name, renamed)
         old = earlier.external.get(old_name, {})
-        _, *words = recipes.sources_heard(study, name)  # the leading sentence is not worth keeping alone
+        _, *words = recipes.sources_processed(study, name)  # the leading sentence is not worth keeping alone
         if any(recipes.key(source) in old for source in words):
             results = {key: old[key] for key in keys if key in old}
             delays = (
@@ -70,6 +74,15 @@ def carried_over(earlier: Materials, study: Study, renamed: Renamed, mixer: Mixe
             )
             materials = materials.with_results(name, results, summarise(study, name, results, delays, mixer))
     return materials
+
+
+def _earlier_name(study: Study, algorithm: str, renamed: Renamed) -> str:
+    """An algorithm that is named after its condition is renamed with it."""
+    conditions = study.settings.algorithms[algorithm]
+    if algorithm in renamed and any(each.name == algorithm and not each.algorithm for each in conditions):
+        return renamed[algorithm]
+    is_stated = any(each.algorithm for each in conditions)
+    return algorithm if is_stated or algorithm not in renamed.values() else ""
 
 
 def _find(
@@ -85,14 +98,29 @@ def _find(
     kept = study.materials.external.get(name, {}) if name in recipes.awaits_upload(study) else {}
     if any(recipes.key(source) in kept for source in found):
         kept = {}
-    needed = {source for source in recipes.sources_heard(study, name) if recipes.key(source) not in kept}
-    if missing := [each for each, source in sources.items() if source in needed and source not in found]:
+    needed = {source for source in recipes.sources_processed(study, name) if recipes.key(source) not in kept}
+    if missing := [source for source in sources.values() if source in needed and source not in found]:
         strays = sorted(set(available.recordings) - set(found.values()))
-        intake.problems += [
-            f"{mixtures.file_stem(study, each)} is missing from {available.name}." for each in missing
-        ]
+        intake.problems += _missing(study, missing, found, available.name)
         intake.problems += [f"{file} is misnamed: no mixture of this study has that name." for file in strays]
     return found, dict(kept)
+
+
+def _missing(study: Study, missing: list[Source], found: Iterable[Source], folder: str) -> Iterator[str]:
+    """A problem for each file, or one for all the files of a noise that has none."""
+    stems, noises = mixtures.file_stems(study), mixtures.noise_names(study)
+    present = {source.masker for source in found if isinstance(source, Mixture)}
+    absent = defaultdict(list)
+    for source in missing:
+        if noises and isinstance(source, Mixture) and source.masker not in present:
+            absent[noises[source.masker]].append(stems[source])
+        else:
+            yield f"{stems[source]} is missing from {folder}."
+    for noise, names in absent.items():
+        yield (
+            f"{folder} has none of the {len(names):,} results in the noise {noise}, such as {names[0]}. "
+            "Give the results for all noises together."
+        )
 
 
 def _files_by_source(available: FileIndex, sources: dict[str, Source]) -> dict[Source, str]:

@@ -64,19 +64,19 @@ def prepare(
     materials = headroom.with_levels(intake, Study(0, settings, materials), places, mixer)
     intake.require_no_problems()
     materials = headroom.with_file_size(Study(0, settings, materials), mixer)
-    for condition in settings.conditions:
-        if condition.results:
-            available, study = intake.file_index(condition.results, "cp437"), Study(0, settings, materials)
-            materials = external.take_results(intake, study, condition.name, available, mixer)
+    folders = {each.algorithm_name: each.results for each in settings.conditions if each.results}
+    for algorithm in filter(folders.__contains__, settings.algorithms):
+        available, study = intake.file_index(folders[algorithm], "cp437"), Study(0, settings, materials)
+        materials = external.take_results(intake, study, algorithm, available, mixer)
     return Prepared(materials, intake.files)
 
 
 def prepare_results(
-    installation: Settings, study: Study, condition: str, source: Path, name: str, scratch: Path
+    installation: Settings, study: Study, algorithm: str, source: Path, name: str, scratch: Path
 ) -> Prepared:
-    """Check and align an external condition's sounds, for a study that is stored."""
+    """Check and align an external algorithm's results, for a study that is stored."""
     intake, available = Intake(source.parent, scratch), FileIndex.open(source, name, scratch, "cp437")
-    made = external.take_results(intake, study, condition, available, _mixer(installation, intake.files))
+    made = external.take_results(intake, study, algorithm, available, _mixer(installation, intake.files))
     return Prepared(made, intake.files)
 
 
