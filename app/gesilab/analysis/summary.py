@@ -61,6 +61,7 @@ class Rules:
         exclude_flagged: The flags that exclude a listener from the group's results.
         steps_db: By condition, the SNRs that its adaptive track can take. None in the fixed procedure.
         has_audiogram: With one, the tone pips and the headphone check raise no flag, as a loss fails both.
+        talkers: Their names, if the study's list gives them.
     """
 
     key: AnswerKey
@@ -72,6 +73,7 @@ class Rules:
     exclude_flagged: tuple[FlagName, ...]
     steps_db: tuple[tuple[float, ...], ...] | None = None
     has_audiogram: bool = False
+    talkers: tuple[str, ...] = ()
 
     def exclude(self, summary: Summary) -> bool:
         """Whether these rules exclude the listener. The experimenter can overrule that."""
@@ -108,7 +110,8 @@ def scored_trials(responses: Sequence[Response], rules: Rules) -> Rows:
     for each in responses:
         if each.kind == "word":
             score = rules.key.score(each.word, each.value)
-            heard = each.word, rules.conditions.index(each.condition), 0, each.snr_db
+            talker = rules.talkers.index(each.talker) if each.talker else 0
+            heard = each.word, rules.conditions.index(each.condition), talker, each.snr_db
             scored = score.n_correct, score.n_scored, rules.key.guess_rate(each.word), score.partial
             rows.append((*heard, *scored, each.heard_once, *heard_at[each.sitting], each.allowance_db or 0))
     return np.array(rows, TRIAL)

@@ -30,6 +30,7 @@ def listener_rules(study: Study, has_audiogram: bool = False) -> Rules:
         if settings.design.is_adaptive
         else None,
         has_audiogram=has_audiogram,
+        talkers=study.talkers,
     )
 
 

@@ -139,6 +139,12 @@ class Study:
         return self.mode.key
 
     @cached_property
+    def talkers(self) -> tuple[str, ...]:
+        """Their names, in alphabetical order. Empty unless the list has a `talker` column."""
+        takes = (take for word in self.materials.words for take in word.takes)
+        return tuple(sorted({take.talker for take in takes if take.talker}))
+
+    @cached_property
     def test_words(self) -> range:
         """Indices into `materials.words`."""
         return range(self.settings.word_count)

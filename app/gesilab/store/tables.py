@@ -196,6 +196,7 @@ responses = Table(
     Column("ascending", Boolean),
     Column("expected", Integer),  # the headphone target, or the pips in the catch sequence
     Column("allowance_db", Integer),  # the part of an adaptive SNR that is for the word's difficulty
+    Column("talker", Text),
     Index(None, "word", "value", "listener_id"),  # counts a study's answers without sorting them
 )
 

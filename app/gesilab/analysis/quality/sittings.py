@@ -17,7 +17,7 @@ _OPENING_COUNTS = 2 * len(PIP_FREQUENCIES_HZ)  # descending and ascending
 
 
 class Response(NamedTuple):
-    """One stored answer. The last eight fields are None where they do not apply to its kind."""
+    """One stored answer. The fields from `word` on are None where they do not apply to its kind."""
 
     sitting: int
     kind: str
@@ -36,6 +36,7 @@ class Response(NamedTuple):
     ascending: bool
     expected: int | None
     allowance_db: int | None = None
+    talker: str | None = None
 
     @property
     def pips(self) -> int:

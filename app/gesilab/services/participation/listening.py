@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from sqlalchemy import Connection, insert, select
 
+from gesilab.design.procedures import stimuli
 from gesilab.design.recipes import HEADPHONE_ATTEMPTS
 from gesilab.design.steps import replies
 from gesilab.design.steps.path import Step
@@ -116,6 +117,7 @@ def _record(connection: Connection, run: Run, reply: Reply) -> Run:
             "hidden": reply.hidden,
             "downloads": downloads.pop(str(reply.step), 0) if step.kind == "word" else None,
             "allowance_db": tracking.allowance_db(run, step),
+            "talker": stimuli.take(run.study, step.trial).talker if step.trial else None,
             **replies.what_was_heard(step),
         },
     )
