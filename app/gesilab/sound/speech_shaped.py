@@ -12,7 +12,7 @@ SECONDS = 60
 
 # Three bands make up each third octave, from 18 Hz up. So the noise matches the speech in third octaves, and
 # yet does not copy the harmonics of single words.
-_EDGES_HZ = 1000 * 10 ** ((np.arange(-53, 42) + 0.5) / 30)
+_EDGES_HZ = 1000 * 10 ** ((np.arange(-53, 41) + 0.5) / 30)
 _FFT_STEP = 2**17  # samples. A spectrum of this length resolves the narrowest band
 
 
