@@ -3,6 +3,9 @@
 import { fill } from "../display.js";
 
 const MOST_NUMBERED = 9;
+const WIDE = /[\u2e80-\ud7ff\uff01-\uff60]/g; // Chinese, Japanese and Korean
+
+const widthInLetters = (text) => text.length + 0.7 * (text.match(WIDE)?.length ?? 0);
 
 export class Columns {
   #places;
@@ -15,6 +18,8 @@ export class Columns {
     this.#groups = places.map((choices, place) => this.#group(form, choices, place));
     const picker = form.querySelector("[data-picker]");
     picker.className = places.length === 1 ? "one-place" : "columns";
+    const longest = places.map((choices) => Math.max(...choices.map(widthInLetters)));
+    picker.style.setProperty("--letters", longest.reduce((sum, each) => sum + each));
     picker.replaceChildren(...this.#groups);
   }
 
