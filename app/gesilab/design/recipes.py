@@ -92,7 +92,7 @@ def mixture(study: Study, trial: Trial) -> Mixture:
     """A word at one SNR has the same stretch of a masker in every condition."""
     recording, design, snr_db = stimuli.take(study, trial).recording, study.settings.design, trial.snr_db
     at = fraction(study.settings.seed, "noise", study.materials.words[trial.word].name, snr_db)
-    margins_s = design.noise_before_s, design.noise_after_s
+    margins_s = design.noise_before_s, design.noise_after_s + study.materials.extra_noise_s.get(recording, 0)
     speech_gain_db = snr_db if design.fixed_level == "noise" else 0.0
     masker = study.materials.masker_of(trial.condition)
     return Mixture(recording, masker, snr_db, at, *margins_s, speech_gain_db)

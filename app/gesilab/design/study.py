@@ -77,7 +77,8 @@ class Materials(BaseModel):
     lowered_db: int = 0  # what keeps every sound but an algorithm's results from clipping
     external: dict[str, dict[str, str]] = {}  # by algorithm: a mixture's key → its processed recording
     result_summaries: dict[str, ResultSummary] = {}  # by algorithm, but not from release 0.1.0
-    word_s: float = 0.0  # the mean length of the trimmed words
+    word_s: float = 0.0  # the mean length of the trimmed words, with any extra noise
+    extra_noise_s: dict[str, float] = {}  # by recording: what follows it, if all sounds have one length
     word_file_bytes: int = 0  # what holds any one mixture, if the words are sent in files of one size
     remarks: tuple[str, ...] = ()  # what the experimenter should know about how these were chosen
     upload: Upload | None = None  # not for the bundled words, or in a study from release 0.1.0
@@ -173,7 +174,7 @@ class Study:
 
     @cached_property
     def word_file_bytes(self) -> int:
-        """If not 0, every test word is sent in a file of this size, which so tells nothing of its SNR."""
+        """If not 0, every word is sent in a file of this size, which so tells nothing about it."""
         of_results = (summary.file_bytes for summary in self._complete_results())
         return max([self.materials.word_file_bytes, *of_results])
 

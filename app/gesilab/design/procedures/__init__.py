@@ -15,6 +15,8 @@ from gesilab.design.study import Study
 
 
 class Procedure(Protocol):
+    SNR_FOLLOWS_ANSWERS: bool
+
     def blocks(self, settings: StudySettings, slot: int) -> Sequence[Sequence[Trial | OpenTrial]]:
         """The blocks of test words that a listener in this slot hears, in order."""
 

@@ -12,6 +12,7 @@ from gesilab.design.procedures.trials import OpenTrial, williams_orders
 from gesilab.design.seeded import shuffled
 from gesilab.design.settings import StudySettings
 
+SNR_FOLLOWS_ANSWERS = True
 _PRACTICE_ABOVE_START_DB = 10
 
 

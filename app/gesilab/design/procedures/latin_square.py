@@ -9,6 +9,8 @@ from gesilab.design.procedures.trials import Trial, williams_orders
 from gesilab.design.seeded import shuffled
 from gesilab.design.settings import StudySettings
 
+SNR_FOLLOWS_ANSWERS = False
+
 
 def blocks(settings: StudySettings, slot: int) -> list[list[Trial]]:
     """The blocks of test words that a listener in this slot hears, in order.

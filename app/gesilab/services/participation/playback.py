@@ -44,8 +44,8 @@ def fetch(store: Store, token: str, tab: str, sitting: int, index: int) -> bytes
         raise Conflict("This sound could not be made.", "broken")
     if step.kind == "word":
         store.database.write(_COUNT_DOWNLOAD, {"listener_id": run.listener.id, "index": str(index)})
-        if size := run.study.word_file_bytes:
-            return flac.padded(data, size)
+    if step.trial and (size := run.study.word_file_bytes):
+        return flac.padded(data, size)
     return data
 
 

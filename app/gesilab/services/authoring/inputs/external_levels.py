@@ -10,7 +10,7 @@ from gesilab.design.conditions import Condition
 from gesilab.design.study import Delays, Heard, ResultSummary, Study
 from gesilab.errors import Refusal
 from gesilab.services import rendering
-from gesilab.services.authoring.inputs import headroom, mixtures
+from gesilab.services.authoring.inputs import disguise, headroom, mixtures
 from gesilab.services.authoring.inputs.mixtures import Mixer, Source
 from gesilab.sound.levels import SPEECH_DB, SPEECH_DB_SPL, Samples, peak_db, rms_db
 from gesilab.sound.recordings import read_recording
@@ -42,7 +42,7 @@ def summarise(
             sounds = result, mixture, mixer.without_noise(source)
             sizes_db.append([(peak_db(sound), rms_db(sound)) for sound in sounds])
             if study.materials.word_file_bytes:
-                file_bytes = max(file_bytes, headroom.file_bytes(study, result))
+                file_bytes = max(file_bytes, disguise.file_bytes(study, result))
     heard = {}
     for condition in study.settings.algorithms[algorithm]:
         its = {each: levels[each] for each in recipes.sources_heard(study, condition.name) if each in levels}

@@ -1,20 +1,18 @@
 """Trying every mixture of a study, to find its loudest sound and how far it must be lowered not to clip."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from gesilab.design import procedures, recipes
+from gesilab.design import recipes
 from gesilab.design.procedures import stimuli
 from gesilab.design.study import Materials, Study
 from gesilab.services import rendering
 from gesilab.services.authoring.inputs import mixtures
 from gesilab.services.authoring.inputs.intake import Intake
 from gesilab.services.authoring.inputs.mixtures import Mixer, Source
-from gesilab.sound import flac
-from gesilab.sound.levels import SPEECH_DB, Samples, gain, lowering_db, peak_db
+from gesilab.sound.levels import SPEECH_DB, lowering_db, peak_db
 
 WHIS_RISE_DB = 3.1  # WHIS lowers levels, but its filters can raise a peak
-_ROOM_IN_FILES = 1.1  # a sound may compress less well once it is processed, or lowered further
 
 
 def with_levels(intake: Intake, study: Study, places: Sequence[str], mixer: Mixer) -> Materials:
@@ -43,24 +41,3 @@ def with_levels(intake: Intake, study: Study, places: Sequence[str], mixer: Mixe
                 heard = rendering.through_whis(mixer.sound(source), ear)
                 lowered_db = max(lowered_db, lowering_db(peak_db(heard) - condition.attenuation_db))
     return study.materials.model_copy(update={"loudest_db": loudest_db, "lowered_db": lowered_db})
-
-
-def with_file_size(study: Study, mixer: Mixer) -> Materials:
-    """In an adaptive study, all words are sent in files of one size, which so tells nothing of the SNR."""
-    design, materials = study.settings.design, study.materials
-    if not design.is_adaptive:
-        return materials
-    sounds = (mixer.sound(each) for word in study.test_words for each in _loudest_mixtures(study, word))
-    return materials.model_copy(update={"word_file_bytes": max(file_bytes(study, each) for each in sounds)})
-
-
-def _loudest_mixtures(study: Study, word: int) -> Iterable[recipes.Mixture]:
-    """Each recording of the word in each noise, at its highest SNR. These make the largest files."""
-    mixed = (recipes.mixture(study, trial) for trial in procedures.trials_of_word(study, word))
-    return {(each.recording, each.masker): each for each in mixed}.values()
-
-
-def file_bytes(study: Study, sound: Samples) -> int:
-    """A size of file that will hold this sound as the study plays it."""
-    lowered_db = max(study.materials.lowered_db, lowering_db(peak_db(sound)))
-    return round(len(flac.encode(sound * gain(-lowered_db))) * _ROOM_IN_FILES)

@@ -8,7 +8,15 @@ import numpy as np
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Materials, Study
 from gesilab.errors import Problems
-from gesilab.services.authoring.inputs import external, headroom, maskers, mixtures, word_source, words
+from gesilab.services.authoring.inputs import (
+    disguise,
+    external,
+    headroom,
+    maskers,
+    mixtures,
+    word_source,
+    words,
+)
 from gesilab.services.authoring.inputs.file_index import FileIndex
 from gesilab.services.authoring.inputs.intake import Intake
 from gesilab.services.authoring.inputs.mixtures import Mixer
@@ -61,9 +69,10 @@ def prepare(
         upload=upload,
     )
     mixer, places = Mixer(intake.files.__getitem__), [each.place for each in spoken]
+    materials = disguise.with_one_length(Study(0, settings, materials), mixer)
     materials = headroom.with_levels(intake, Study(0, settings, materials), places, mixer)
     intake.require_no_problems()
-    materials = headroom.with_file_size(Study(0, settings, materials), mixer)
+    materials = disguise.with_one_file_size(Study(0, settings, materials), mixer)
     folders = {each.algorithm_name: each.results for each in settings.conditions if each.results}
     for algorithm in filter(folders.__contains__, settings.algorithms):
         available, study = intake.file_index(folders[algorithm], "cp437"), Study(0, settings, materials)
