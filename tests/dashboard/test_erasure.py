@@ -4,7 +4,7 @@ import random
 import threading
 
 import pytest
-from sqlalchemy import insert, select
+from sqlalchemy import insert
 
 from gesilab import worker
 from gesilab.design.recruitment.recruiters import Arrival
@@ -15,6 +15,7 @@ from gesilab.services.monitoring import admission
 from gesilab.services.participation import enrolment
 from gesilab.store import tables
 from tests.support.ears import Ears
+from tests.support.erasure import found
 from tests.support.studies import SMALL, add_study, next_job, pass_minutes, rows, run_jobs
 
 
@@ -38,15 +39,6 @@ def leave_traces(client, staff, arrive):
         return visitor, {mark, visitor.token, visitor.pseudonym, visitor.run.listener.completion_code}
 
     return leave_traces
-
-
-def found(store, traces):
-    """Those that are in any byte of the data folder, or in any row of the database."""
-    haystacks = [path.read_bytes() for path in store.settings.data.rglob("*") if path.is_file()]
-    with store.database.reading() as connection:
-        for table in tables.metadata.sorted_tables:
-            haystacks.append(repr([tuple(row) for row in connection.execute(select(table))]).encode())
-    return {trace for trace in traces if any(trace.encode() in each for each in haystacks)}
 
 
 def files(store):

@@ -6,6 +6,7 @@ from sqlalchemy import Connection, bindparam, select, update
 
 from gesilab.auditory.hearing import Hearing
 from gesilab.design.study import Study
+from gesilab.store.store import Store
 from gesilab.store.tables import Record, audiograms, listeners
 
 
@@ -27,6 +28,13 @@ def by_listener(connection: Connection, study: Study, cohort: str) -> dict[int, 
     query = select(*audiograms.c["id", "ears", "listener_id"]).filter_by(study_id=study.id, cohort=cohort)
     rows = connection.execute(query.where(audiograms.c.listener_id.is_not(None)))
     return {row.listener_id: _parsed(row) for row in rows}
+
+
+def any_in(store: Store, study: Study, cohort: str) -> bool:
+    """Whether any listener of the cohort has an audiogram."""
+    query = select(audiograms.c.id).filter_by(study_id=study.id, cohort=cohort).limit(1)
+    with store.database.reading() as connection:
+        return connection.execute(query.where(audiograms.c.listener_id.is_not(None))).first() is not None
 
 
 def hand_over(connection: Connection, study: Study, folded_id: str) -> None:

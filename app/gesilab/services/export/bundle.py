@@ -38,7 +38,7 @@ def _members(export: Export, frozen_as: str | None) -> Iterator[tuple[str, Itera
         "settings": snapshot.study.settings.model_dump(mode="json", exclude={"recruiter"}),  # IDs and secrets
     }
     yield "study.json", [json.dumps(about, indent=2, ensure_ascii=False).encode()]
-    for name in catalogue.tables_of(snapshot.study):
+    for name in catalogue.tables_of(snapshot.study, bool(snapshot.audiograms)):
         yield f"{name}.csv", catalogue.csv(export, name)
     figures = report.figure_files(snapshot, "svg", "pdf", "csv")
     yield "report.html", [report.report(snapshot, figures, frozen_as)]

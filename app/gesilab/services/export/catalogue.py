@@ -10,6 +10,7 @@ from gesilab.report.table import Row
 from gesilab.report.wording import BIASED_IF_ADAPTIVE
 from gesilab.services.export import (
     answers,
+    audiograms,
     choices,
     estimates,
     group,
@@ -21,6 +22,7 @@ from gesilab.services.export import (
 )
 from gesilab.services.export.table import Export, Table
 
+_OF_AUDIOGRAMS = ("audiograms", "own_indices")
 _FROM_SCORES_AT_EACH_SNR = (
     *("predictions", "metric_predictions", "group_srt", "srt_differences"),
     *("group_predictions", "sigmoids", "prediction_errors", "t_tests"),
@@ -29,7 +31,7 @@ _FROM_SCORES_AT_EACH_SNR = (
 
 def _codebook(export: Export) -> Iterator[Row]:
     yield from ((name, None, f"Left out. {BIASED_IF_ADAPTIVE}") for name in left_out(export.snapshot.study))
-    for name, table in tables_of(export.snapshot.study).items():
+    for name, table in tables_of(export.snapshot.study, bool(export.snapshot.audiograms)).items():
         yield name, None, table.about
         yield from ((name, *column) for column in table.columns_of(export).items())
 
@@ -38,6 +40,7 @@ TABLES: dict[str, Table] = {
     "trials": answers.TRIALS,
     **choices.TABLES,
     "listeners": people.LISTENERS,
+    "audiograms": audiograms.AUDIOGRAMS,
     "pips": answers.PIPS,
     **mixed.TABLES,
     "srt": estimates.SRT,
@@ -76,8 +79,9 @@ def left_out(study: Study) -> tuple[str, ...]:
     return _FROM_SCORES_AT_EACH_SNR if study.settings.design.is_adaptive else ()
 
 
-def tables_of(study: Study) -> dict[str, Table]:
-    absent = {*left_out(study), *_of_other_modes(study)}
+def tables_of(study: Study, has_audiograms: bool = False) -> dict[str, Table]:
+    """Those that are listed and zipped. The tables of audiograms can be asked for by name in any study."""
+    absent = {*left_out(study), *_of_other_modes(study), *(() if has_audiograms else _OF_AUDIOGRAMS)}
     return {name: table for name, table in TABLES.items() if name not in absent}
 
 
