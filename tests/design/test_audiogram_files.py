@@ -66,6 +66,21 @@ def test_every_layout_gives_the_same_audiograms(read, table):
     assert read(TABLES[table]) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("frequency_hz", "headings"),
+    [
+        (250, "R.25 R025 R0250 R.250 r0,25k"),
+        (500, "R.5k R05 R0_5k Right.0.5kHz Right.500.Hz 右500"),
+        (1500, "R1.5 R1k5 R_1_5k R1,500Hz"),
+        (4000, "Right.4k R.4000 R4.000 R04k RE4kHz"),
+    ],
+)
+def test_no_spelling_of_a_frequency_moves_its_decimal_point(frequency_hz, headings):
+    assert {(label(each).side, label(each).frequency_hz) for each in headings.split()} == {
+        ("right", frequency_hz)
+    }
+
+
 def test_a_workbook_is_read_without_its_sheet_of_bone_conduction(read, tmp_path):
     book = openpyxl.Workbook()
     for sheet in book.create_sheet("Bone"), book.create_sheet("Visit 1"):

@@ -7,7 +7,7 @@ from gesilab.auditory.hearing import SIDES, Hearing, Side, Threshold
 from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.errors import Problems, Refusal
 
-MOST_PEOPLE = 5000
+MOST_PEOPLE = 2000  # listeners' answers may wait while they are stored
 _MOST_PROBLEMS_LISTED = 50
 
 

@@ -28,6 +28,12 @@ _FILLERS = {
     *("hearing", "audiogram", "audio", "pta", "unaided", "freq", "frequency", "f", "x"),
 }
 _KNOWN = sorted({*_SIDES, *_UNITS, *_AIR, *_OTHER_TESTS, *_FILLERS}, key=lambda word: (-len(word), word))
+_FRACTION = "(?:125|25|5|75)(?![0-9])"  # of a kHz
+_DECIMALS = {
+    rf"(?<=[a-z])\.(?!{_FRACTION})": " ",  # Right.4k is 4 kHz, but R.5k is half a kHz
+    rf"(?<![0-9.,])0_?(?={_FRACTION})": "0.",  # R0_5k and R05
+    r"(?<![0-9])1_5(?![0-9])": "1.5",
+}
 _NUMBER = re.compile(r"[0-9]+k[0-9]+|[0-9]*[.,]?[0-9]+")
 _LETTERS = re.compile(r"[^\W0-9_]+")
 
@@ -48,8 +54,8 @@ class Label(NamedTuple):
 @lru_cache(maxsize=1024)
 def label(text: str) -> Label:
     plain = unicodedata.normalize("NFKC", text[:80]).casefold()
-    plain = re.sub(r"(?<=[a-z])\.(?=[1-9][0-9]*(?![0-9 ]*k))", " ", plain)  # R.500, but not R.5k
-    plain = re.sub(r"(?<![0-9])0_(?=[0-9])", "0.", plain)
+    for spelling, replacement in _DECIMALS.items():
+        plain = re.sub(spelling, replacement, plain)
     numbers = _NUMBER.findall(plain)
     runs = [_words(run) for run in _LETTERS.findall(plain)]
     words = {word for run in runs for word in run or ()}

@@ -63,7 +63,7 @@ _ROWS_OF_GROUPS = 2
 class Column(NamedTuple):
     """A column of air-conduction thresholds."""
 
-    index: int
+    at: int
     heading: str
     side: Side | None
     frequency_hz: int | None
@@ -118,14 +118,15 @@ def _of_frequencies(
     header: Row, labels: list[Label], has_ears: bool, problems: list[str]
 ) -> Iterator[Column]:
     bare = [each for each in labels if each.is_in_bare_khz and each.is_understood and each.frequency_hz]
-    are_languages = all(each.side == "left" and each.frequency_hz in (1000, 2000) for each in bare)  # L1, L2
+    # Without other headings in bare kHz, L1 and L2 are someone's first and second languages.
+    are_languages = all(each.side == "left" and each.frequency_hz in (1000, 2000, 3000) for each in bare)
     for index, (heading, each) in enumerate(zip(header, labels, strict=True)):
         is_doubtful = each.is_in_bare_khz and (are_languages or not (each.side or has_ears))
         if each.is_other_test or each.number is None or is_doubtful:
             continue
         if each.is_understood and each.frequency_hz:
             yield Column(index, heading, each.side, each.frequency_hz)
-        elif each.is_understood and not each.is_in_bare_khz and (each.side or has_ears or each.has_unit):
+        elif each.is_understood and (each.side or each.has_unit or (has_ears and not each.is_in_bare_khz)):
             problems.append(f"“{heading}” is not at one of an audiometer's frequencies.")
         elif each.frequency_hz and not each.is_in_bare_khz and (each.side or has_ears):
             problems.append(

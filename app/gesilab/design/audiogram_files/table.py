@@ -74,7 +74,7 @@ def _read_row(gathered: Gathered, where: str, row: Row, found: Layout, previous:
     )
     for column in () if is_other_test else found.thresholds:
         try:
-            if value := _threshold(row[column.index], column, cells):
+            if value := _threshold(row[column.at], column, cells):
                 given.append((_side(column, cells), column.frequency_hz or _frequency_hz(cells), value))
         except ValueError as error:
             problems.append(str(error))

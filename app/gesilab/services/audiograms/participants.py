@@ -26,7 +26,7 @@ def obstacles(connection: Connection, study: Study, participants: Iterable[str])
     secret = _secret(connection, study.id)
     expected = set(connection.execute(select(expected_ids.c.id_hash).filter_by(study_id=study.id)).scalars())
     arrived = select(*listeners.c["folded_id", "setting"]).filter_by(study_id=study.id, cohort="real")
-    settings = dict(connection.execute(arrived).all())
+    settings: dict[str, str] = dict(connection.execute(arrived).all())
     found = {}
     for participant in participants:
         setting = settings.get(fold_id(participant))

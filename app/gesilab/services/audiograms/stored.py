@@ -30,7 +30,7 @@ def by_listener(connection: Connection, study: Study, cohort: str) -> dict[int, 
     return {row.listener_id: _parsed(row) for row in rows}
 
 
-def any_in(store: Store, study: Study, cohort: str) -> bool:
+def has_audiograms(store: Store, study: Study, cohort: str) -> bool:
     """Whether any listener of the cohort has an audiogram."""
     query = select(audiograms.c.id).filter_by(study_id=study.id, cohort=cohort).limit(1)
     with store.database.reading() as connection:

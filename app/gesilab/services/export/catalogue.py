@@ -38,8 +38,8 @@ def _codebook(export: Export) -> Iterator[Row]:
 
 TABLES: dict[str, Table] = {
     "trials": answers.TRIALS,
-    **choices.TABLES,
     "listeners": people.LISTENERS,
+    **choices.TABLES,
     "audiograms": audiograms.AUDIOGRAMS,
     "pips": answers.PIPS,
     **mixed.TABLES,

@@ -11,7 +11,7 @@ from gesilab.design import measures
 from gesilab.report import wording
 from gesilab.report.mixed import text as model_text
 from gesilab.services import studies
-from gesilab.services.audiograms import stored
+from gesilab.services.audiograms.stored import has_audiograms
 from gesilab.services.export.catalogue import tables_of
 from gesilab.services.jobs import backlog, scheduling
 from gesilab.services.results import cohorts, freezing, stored_models, stored_results
@@ -99,7 +99,7 @@ def export_tab(
         cohort=cohort,
         included_only=included_only,
         finishers=cohorts.finishers(store, study),
-        tables=tables_of(study, stored.any_in(store, study, cohort)),
+        tables=tables_of(study, has_audiograms(store, study, cohort)),
         wording=wording,
         frozen=freezing.listed(store, study),
         why_erased=freezing.ERASED,
