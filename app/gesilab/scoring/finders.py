@@ -42,12 +42,15 @@ class _Part(NamedTuple):
 class WordFinder:
     """Finds keywords among the typed words. A span counts the parts of those words."""
 
+    finds_words = True
+
     def __init__(
         self, sentence: str, keywords: Sequence[Spellings], language: str, leniency: Leniency
     ) -> None:
         self._language, self._count = language, len(keywords)
         spoken = [part for word in words_in(sentence) for part in _parts(word, language)]
         self.length = max(len(spoken), length_of(sentence, language))
+        self._spoken = {part.letters for part in spoken}
         self._neighbours = set(pairwise(part.letters for part in spoken))
         self._compounds = {
             first.letters + second.letters: (first, second)
@@ -81,6 +84,18 @@ class WordFinder:
                 text, letters, end = f"{text} {parts[end].text}", letters + parts[end].letters, end + 1
         return found
 
+    def is_spoken(self, text: str) -> bool:
+        """Whether the sentence has every word of the text."""
+        return all(part.letters in self._spoken for word in words_in(text) for part in self._split(word))
+
+    def strays(self, answer: str) -> list[str]:
+        """The typed words that are neither spoken nor right."""
+        return [
+            word
+            for word in words_in(answer)
+            if not (all(part.letters in self._spoken for part in self._split(word)) or self._spelled_by(word))
+        ]
+
     def _spelled_by(self, text: str) -> set[int]:
         forms = variants.forms(text, self._language)
         return {keyword for form in forms for keyword in self._keywords_by_form.get(form, ())}
@@ -97,8 +112,11 @@ class WordFinder:
 class CharacterFinder:
     """Finds keywords anywhere in the typed characters. A span counts those, without spaces or punctuation."""
 
+    finds_words = False
+
     def __init__(self, sentence: str, keywords: Sequence[Spellings], language: str) -> None:
         self._language = language
+        self._spoken = [self._plain(text) for text in (sentence, *(keyword for keyword, *_ in keywords))]
         self._keywords = [
             {fold(each, language).replace(" ", "") for each in all_} - {""} for all_ in keywords
         ]
@@ -107,15 +125,29 @@ class CharacterFinder:
         self.length = max(written, sum(length_of(keyword, language) for keyword, *_ in keywords))
 
     def spans(self, answer: str) -> list[list[Span]]:
-        if self._language == "ja":
-            # Long vowels are folded within each keyword: in あのうみ, the う of うみ lengthens nothing.
-            typed = without_punctuation(kana.to_hiragana(answer))
-        else:
-            typed = fold(answer, self._language).replace(" ", "")
+        typed = self._plain(answer)
         return [
             [found.span(1) for each in spellings for found in _pattern(each).finditer(typed)]
             for spellings in self._keywords
         ]
+
+    def is_spoken(self, text: str) -> bool:
+        """Whether the text is in the sentence, other than as a piece of one keyword."""
+        plain, (sentence, *keywords) = self._plain(text), self._spoken
+        return plain in keywords or sentence.count(plain) > sum(each.count(plain) for each in keywords)
+
+    def strays(self, answer: str) -> list[str]:
+        """The typed characters between the keywords that were found."""
+        found = {place for spans in self.spans(answer) for span in spans for place in range(*span)}
+        return "".join(
+            " " if place in found else each for place, each in enumerate(self._plain(answer))
+        ).split()
+
+    def _plain(self, text: str) -> str:
+        if self._language == "ja":
+            # Long vowels are folded within each keyword: in あのうみ, the う of うみ lengthens nothing.
+            return without_punctuation(kana.to_hiragana(text))
+        return fold(text, self._language).replace(" ", "")
 
 
 @lru_cache(maxsize=8192)

@@ -1,12 +1,13 @@
 """The record of changes that could alter a study's results, from its first real listener on."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select
 
 from gesilab.design.editing.flat import as_text
+from gesilab.design.modes.spellings import Target
 from gesilab.design.study import Study
 from gesilab.store.tables import Record, listeners, settings_changes
 
@@ -44,6 +45,12 @@ def _differences(old: Study, new: Study) -> Iterator[tuple[str, str, str]]:
         for name in before:
             if before[name] != after[name]:
                 yield f"{section}.{name}", as_text(before[name]), as_text(after[name])
-    for was, now in zip(old.materials.words, new.materials.words, strict=False):
-        if was.alternatives != now.alternatives:
-            yield f"Other spellings of “{now.text}”", ", ".join(was.alternatives), ", ".join(now.alternatives)
+    for was, now in zip(_targets(old), _targets(new), strict=False):
+        if (old_text := ", ".join(was.listed + was.accepted)) != (
+            new_text := ", ".join(now.listed + now.accepted)
+        ):
+            yield f"Other spellings of “{now.text}”", old_text, new_text
+
+
+def _targets(study: Study) -> Sequence[Target]:
+    return study.mode.spellings.targets if study.mode.spellings else ()

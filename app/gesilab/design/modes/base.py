@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from gesilab.analysis.task import Answering, Task
 from gesilab.design.items import Word
+from gesilab.design.modes.spellings import Spellings
 from gesilab.design.settings import StudySettings
 from gesilab.scoring.answer_key import AnswerKey
 from gesilab.scoring.choice_key import Pick
@@ -29,6 +30,11 @@ class ResponseMode(ABC):
     @property
     @abstractmethod
     def key(self) -> AnswerKey: ...
+
+    @property
+    def spellings(self) -> Spellings | None:
+        """What the Answers tab reviews. None if listeners type nothing."""
+        return None
 
     def task(self, item: int) -> Task:
         word = self.words[item]

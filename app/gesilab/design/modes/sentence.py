@@ -10,6 +10,7 @@ from functools import cached_property
 from numpy.random import Generator
 
 from gesilab.design.modes.base import ResponseMode
+from gesilab.design.modes.spellings import KeywordSpellings
 from gesilab.errors import Refusal
 from gesilab.scoring.finders import Leniency
 from gesilab.scoring.folding import is_kana
@@ -30,6 +31,10 @@ class SentenceMode(ResponseMode):
             tuple(tuple((each.text, *each.alternatives) for each in word.keywords) for word in self.words),
             Leniency(),
         )
+
+    @cached_property
+    def spellings(self) -> KeywordSpellings:
+        return KeywordSpellings(self.words, self.settings.word_count, self.key)
 
     @property
     def unit(self) -> str:

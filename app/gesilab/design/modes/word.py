@@ -6,6 +6,7 @@ from functools import cached_property
 from numpy.random import Generator
 
 from gesilab.design.modes.base import ResponseMode
+from gesilab.design.modes.spellings import WordSpellings
 from gesilab.errors import Refusal
 from gesilab.scoring.word_key import WordKey
 from gesilab.scoring.words import is_kana
@@ -18,6 +19,10 @@ class WordMode(ResponseMode):
     @cached_property
     def key(self) -> WordKey:
         return WordKey(self.settings.language, tuple((word.text, *word.alternatives) for word in self.words))
+
+    @cached_property
+    def spellings(self) -> WordSpellings:
+        return WordSpellings(self.words, self.settings.word_count, self.key)
 
     def require_valid(self, item: int, answer: str) -> None:
         if not answer.strip():

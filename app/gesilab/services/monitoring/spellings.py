@@ -1,4 +1,4 @@
-"""Reviewing wrong answers, blind to their condition, and accepting one as a spelling of its word."""
+"""Reviewing wrong answers, blind to their condition, and accepting one as a spelling of its word or keyword."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, func, select
 
 from gesilab.design.items import Word
-from gesilab.design.modes.word import WordMode
+from gesilab.design.modes.spellings import Spellings
 from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
-from gesilab.scoring.words import fold, is_kana
+from gesilab.scoring.words import fold
 from gesilab.services import studies
 from gesilab.services.jobs import scheduling
 from gesilab.services.results import cohorts
@@ -24,98 +24,100 @@ SHOWN = 50
 
 
 class WrongAnswer(NamedTuple):
-    word: int
+    word: int  # the target's index
     typed: str  # the commonest of the ways of typing it that are scored alike
     times: int
-    of: int  # all answers to the word
+    of: int  # all answers to the target
 
 
 def commonest(store: Store, study: Study, cohort: Cohort, word: int | None = None) -> list[WrongAnswer]:
-    """The commonest wrong answers to the test words, or to one of them.
+    """The commonest wrong answers to the test words or keywords, or to one of them.
 
-    Folding every distinct answer of a large study takes too long. So the words are first narrowed to those
-    with the commonest wrong answers exactly as typed, and then all answers to these are counted.
+    Folding every distinct answer of a large study takes too long. So words are first narrowed to those with
+    the commonest wrong answers exactly as typed, and then all answers to these are counted. Sentences are
+    seldom typed alike, so only the answers of the `latest_listeners` are read.
     """
-    language, answer_key = study.settings.language, study.answer_key
+    spellings = _spellings(study, word)
+    items: Collection[int] = study.test_words if word is None else set(spellings.targets[word].items)
+    who = _listeners(study, cohort, word)
+    counts: Counter[tuple[int, str]] = Counter()
+    totals: Counter[int] = Counter()
+    shown: dict[tuple[int, str], str] = {}
     with store.database.reading() as connection:
-        if word is None:
-            typed = _typed(connection, study, cohort, study.test_words)
-            wrong = (index for index, text, _ in typed if not answer_key.is_right(index, text))
-            words = set(islice(wrong, SHOWN))
-        else:
-            words = {word} & set(study.test_words)
-        counts: Counter[tuple[int, str]] = Counter()
-        totals: Counter[int] = Counter()
-        shown: dict[tuple[int, str], str] = {}
-        for index, text, times in _typed(connection, study, cohort, words):
-            totals[index] += times
-            if not answer_key.is_right(index, text):
-                folded = fold(text, language)
-                counts[index, folded] += times
-                shown.setdefault((index, folded), text.strip())
+        if word is None and not spellings.most_answers:
+            wrong = (item for item, text, _ in _typed(connection, who, items) if spellings.misses(item, text))
+            items = set(islice(wrong, SHOWN))
+        for item, text, times in _typed(connection, who, items):
+            totals[item] += times
+            for target, typed in spellings.misses(item, text):
+                if word in (None, target):
+                    folded = fold(typed, study.settings.language)
+                    counts[target, folded] += times
+                    shown.setdefault((target, folded), typed)
     return [
-        WrongAnswer(key[0], shown[key], times, totals[key[0]]) for key, times in counts.most_common(SHOWN)
+        WrongAnswer(key[0], shown[key], times, sum(totals[item] for item in spellings.targets[key[0]].items))
+        for key, times in counts.most_common(SHOWN)
     ]
 
 
-def objection(study: Study, word: int, spelling: str) -> str | None:
-    """Why this cannot be a spelling of the word, if it cannot."""
-    language = study.settings.language
-    fits = len(spelling) <= WordMode.longest_answer and "\0" not in spelling
-    if not (fits and fold(spelling, language) and (language != "ja" or is_kana(spelling))):
-        return "A spelling needs letters or digits, and in a Japanese study must be kana."
-    if (
-        other := WordMode(study.settings, study.materials.words).key.item_named(spelling)
-    ) is not None and other != word:
-        return f"“{study.materials.words[other].text}” is another of the study's words, so it is no spelling."
-    return None
+def latest_listeners(store: Store, study: Study, cohort: Cohort, word: int | None = None) -> int | None:
+    """How many listeners `commonest` reads, if that is not all."""
+    if (most := _most_listeners(study, word)) is None:
+        return None
+    with store.database.reading() as connection:
+        more = connection.execute(_listeners(study, cohort, word).offset(most)).first()
+    return most if more else None
 
 
 def accept(store: Store, study: Study, word: int, spelling: str) -> None:
-    if reason := objection(study, word, spelling):
+    if reason := _spellings(study, word).objection(word, spelling):
         raise Refusal(reason)
     spelling = " ".join(spelling.replace("|", "").split())  # | parts the alternatives in a word list
-
-    def with_it(now: Study) -> tuple[str, ...]:
-        accepted = _word(now, word).alternatives
-        return accepted if now.answer_key.is_right(word, spelling) else (*accepted, spelling)
-
-    _change(store, study, word, with_it)
+    _change(store, study, word, lambda now: now.accepting(word, spelling))
 
 
 def withdraw(store: Store, study: Study, word: int, spelling: str) -> None:
     """Count an accepted spelling as wrong again."""
-
-    def without_it(now: Study) -> tuple[str, ...]:
-        return tuple(each for each in _word(now, word).alternatives if each != spelling)
-
-    _change(store, study, word, without_it)
+    _change(store, study, word, lambda now: now.withdrawing(word, spelling))
 
 
-def _change(store: Store, study: Study, index: int, alternatives: Callable[[Study], tuple[str, ...]]) -> None:
+def _change(store: Store, study: Study, word: int, changed: Callable[[Spellings], tuple[Word, ...]]) -> None:
     with store.database.writing() as connection:
         study = studies.for_update(connection, study.id)
-        key, words = _word(study, index), list(study.materials.words)
-        words[index] = key.model_copy(update={"alternatives": alternatives(study)})
-        if words[index] != key:
-            study = replace(study, materials=study.materials.model_copy(update={"words": tuple(words)}))
+        if (words := changed(_spellings(study, word))) != study.materials.words:
+            study = replace(study, materials=study.materials.model_copy(update={"words": words}))
             studies.revise(connection, study)
             scheduling.request_refit(connection, study)
 
 
-def _word(study: Study, index: int) -> Word:
-    if index not in study.test_words:
-        raise NotFound("This study has no such test word.")
-    return study.materials.words[index]
+def _spellings(study: Study, word: int | None) -> Spellings:
+    if (spellings := study.mode.spellings) is None:
+        raise NotFound("This study has no spellings, as its listeners type nothing.")
+    if word is not None and word not in range(len(spellings.targets)):
+        raise NotFound(f"This study has no such test {study.mode.scored_noun}.")
+    return spellings
+
+
+def _most_listeners(study: Study, word: int | None) -> int | None:
+    spellings = _spellings(study, word)
+    n_items = len(study.test_words if word is None else set(spellings.targets[word].items))
+    return spellings.most_answers and max(1, spellings.most_answers // n_items)
+
+
+def _listeners(study: Study, cohort: Cohort, word: int | None) -> Select[int]:
+    query = select(listeners.c.id).where(cohorts.of_cohort(study, cohort))
+    if most := _most_listeners(study, word):
+        return query.where(listeners.c.words_answered > 0).order_by(listeners.c.id.desc()).limit(most)
+    return query
 
 
 def _typed(
-    connection: Connection, study: Study, cohort: Cohort, words: Collection[int]
+    connection: Connection, who: Select[int], items: Collection[int]
 ) -> Iterator[tuple[int, str, int]]:
-    """Each word and answer exactly as typed, with its count, the commonest first."""
+    """Each item and answer exactly as typed, with its count, the commonest first."""
     answer = responses.c["word", "value"]
     listener_id = responses.c.listener_id + 0  # or SQLite goes listener by listener, and must then sort
-    theirs = listener_id.in_(select(listeners.c.id).where(cohorts.of_cohort(study, cohort)))
-    query = select(*answer, func.count().label("times")).where(responses.c.word.in_(list(words)), theirs)
+    query = select(*answer, func.count().label("times"))
+    query = query.where(responses.c.word.in_(list(items)), listener_id.in_(who))
     with connection.execute(query.group_by(*answer).order_by(func.count().desc(), *answer)) as rows:
         yield from ((row.word, row.value, row.times) for row in rows)

@@ -31,18 +31,18 @@ SpellingForm = Annotated[Spelling, posted(Spelling)]
 def show(
     request: Request, _: Reader, store: StoreDep, study: StudyDep, shown: ShownDep, word: int = -1
 ) -> Response:
-    only = word if word in study.test_words else None
+    review = study.mode.spellings
+    targets = review.targets if review else ()
+    only = word if word in range(len(targets)) else None
     return page(
         request,
         "dashboard/monitoring/answers.html",
         study=study,
         shown=shown,
         only=only,
-        alphabetical=sorted(
-            zip(study.test_words, study.materials.words, strict=False), key=lambda pair: pair[1].text
-        ),
-        wrong=spellings.commonest(store, study, shown.cohort, only),
-        objection=spellings.objection,
+        alphabetical=sorted(enumerate(targets), key=lambda pair: pair[1].text.casefold()),
+        wrong=review and spellings.commonest(store, study, shown.cohort, only),
+        latest=review and spellings.latest_listeners(store, study, shown.cohort, only),
         is_rescoring=backlog.count_pending(store, study, queue.SCORING) > 0,
     )
 
