@@ -26,6 +26,7 @@ from gesilab.design.conditions import (
 from gesilab.design.items import ModeName
 from gesilab.design.maskers import Masker
 from gesilab.design.recruitment.id_lists import one_by_one
+from gesilab.design.scoring_settings import Scoring
 from gesilab.design.section import Code, Line, Name, OnRequest, Section, Text, require_distinct
 
 BUNDLED = "bundled"  # as `speech.words`: the words that come with gesilab
@@ -301,6 +302,7 @@ class StudySettings(Section):
         default=PAPER_CONDITIONS, min_length=1, max_length=MOST_CONDITIONS
     )
     extra_noises: Annotated[tuple[ExtraNoise, ...], OnRequest()] = ()  # once read, they are conditions
+    scoring: Annotated[Scoring, OnRequest("sentence")] = Scoring()
     texts: Texts = Texts()
     questions: tuple[Question, ...] = Field(default=(), max_length=20)
     recruiter: Recruiter = Recruiter()
@@ -418,6 +420,12 @@ class StudySettings(Section):
                     f"the conditions of the algorithm {algorithm!r} name different `results`; "
                     "give one folder for all, which may have a folder for each noise inside"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _rules_of_its_language(self) -> Self:
+        if self.scoring != Scoring() and self.language != "en":
+            raise ValueError(f"the rules under `scoring` are those of English, and not of {self.language!r}")
         return self
 
     @model_validator(mode="after")

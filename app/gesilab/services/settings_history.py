@@ -11,7 +11,7 @@ from gesilab.design.modes.spellings import Target
 from gesilab.design.study import Study
 from gesilab.store.tables import Record, listeners, settings_changes
 
-_SECTIONS = ("analysis", "screening")
+_SECTIONS = ("analysis", "scoring", "screening")
 
 
 class History(NamedTuple):

@@ -22,6 +22,7 @@ class SentenceMode(ResponseMode):
     item_noun = "sentence"
     scored_noun = "keyword"
     longest_answer = 500
+    own_tables = ("keywords",)
 
     @cached_property
     def key(self) -> SentenceKey:
@@ -29,7 +30,7 @@ class SentenceMode(ResponseMode):
             self.settings.language,
             tuple(word.text for word in self.words),
             tuple(tuple((each.text, *each.alternatives) for each in word.keywords) for word in self.words),
-            Leniency(),
+            Leniency(**self.settings.scoring.model_dump()),
         )
 
     @cached_property

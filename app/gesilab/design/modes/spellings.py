@@ -1,6 +1,6 @@
 """The spellings that count as right: of a study's words, or of its sentences' keywords.
 
-Either is a target, and known by its index in `targets`. A keyword is one target, however many sentences have it.
+Either is a target, known by its index in `targets`. A keyword is one target, however many sentences have it.
 """
 
 from abc import ABC, abstractmethod

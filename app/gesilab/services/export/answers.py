@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gesilab.analysis.quality.sittings import Response, read_sittings
 from gesilab.analysis.summary import scored_trials
-from gesilab.report.table import Row
+from gesilab.report.table import Columns, Row
 from gesilab.services.export.table import ANSWERED, CELL, LISTENER, SITTING, Export, Table, iso
 
 _WORD = {
@@ -18,13 +18,37 @@ _WORD = {
 _ALLOWANCE = {"allowance_db": "The part of the SNR that the track added for the word's difficulty."}
 
 
+def _counts(export: Export) -> Columns:
+    """The columns that an item needs if it has several scored parts, or its answer can be guessed."""
+    mode = export.snapshot.study.mode
+    if mode.item_noun == mode.scored_noun:
+        return {}
+    counts = {"n_correct": f"How many {mode.scored_noun}s are right.", "n_scored": "How many there are."}
+    guessing = {"guess_rate": "The share of them that a guess gets right, on average."}
+    return counts | guessing if mode.average_task.guess_rate else counts
+
+
+def _of_the_mode(export: Export) -> Columns:
+    """Those columns, and what they change in the meaning of others."""
+    if not (counts := _counts(export)):
+        return {}
+    mode = export.snapshot.study.mode
+    return counts | {
+        "word": f"The {mode.item_noun} that was spoken.",
+        "answer": f"{_WORD['answer']} Empty if the listener said that they understood nothing.",
+        "correct": f"1 if every {mode.scored_noun} is right. Fits use n_correct and n_scored.",
+        "partial": "n_correct as a share of n_scored.",
+    }
+
+
 def _answered(response: Response) -> Row:
     return response.response_ms, response.plays, int(response.hidden), iso(response.answered_at)
 
 
 def _trials(export: Export) -> Iterator[Row]:
     snapshot, study = export.snapshot, export.snapshot.study
-    texts = [word.text for word in study.materials.words]
+    names, n_counts = [word.name for word in study.materials.words], len(_counts(export))
+    guess_rates = [round(study.answer_key.guess_rate(word), 6) for word in study.test_words]
     for who, listener in export.listeners():
         responses, finisher = snapshot.responses(listener), snapshot.finishers.get(listener.id)
         words = [each for each in responses if each.kind == "word"]
@@ -34,31 +58,34 @@ def _trials(export: Export) -> Iterator[Row]:
             number: round(float(line.at(math.nan if sitting.pip_mean is None else sitting.pip_mean)), 6)
             for number, sitting in read_sittings(responses).items()
         }
-        scores = trials["n_correct"].tolist(), trials["partial"].astype(float).round(4).tolist()
-        for number, (each, correct, partial) in enumerate(zip(words, *scores, strict=False), start=1):
+        scores = trials[["n_correct", "n_scored"]].tolist(), trials["partial"].astype(float).round(4).tolist()
+        for number, (each, (right, scored), partial) in enumerate(zip(words, *scores, strict=False), start=1):
             yield (
                 *who,
                 *(each.sitting, each.part, number, each.condition, each.snr_db),
-                *(texts[each.word], each.value, correct, partial),
+                *(names[each.word], each.value, int(right == scored), partial),
                 *(int(bool(finisher) and each.heard_once), rho[each.sitting], each.downloads),
                 *_answered(each),
                 snapshot.rules.conditions.index(each.condition) + 1,
                 listener.setting,
+                *(right, scored, guess_rates[each.word])[:n_counts],
                 *[each.allowance_db] * export.is_adaptive,
             )
 
 
 def _practice(export: Export) -> Iterator[Row]:
-    study = export.snapshot.study
+    study, n_counts = export.snapshot.study, len(_counts(export))
+    key, words = study.answer_key, study.materials.words
     for who, listener in export.listeners():
         for each in export.snapshot.responses(listener):
             if each.kind == "practice":
-                score, word = (
-                    study.answer_key.score(each.word, each.value),
-                    study.materials.words[each.word].text,
+                score = key.score(each.word, each.value)
+                yield (
+                    *who,
+                    *(each.sitting, each.number, each.condition, each.snr_db, words[each.word].name),
+                    *(each.value, score.correct, round(score.partial, 4), *_answered(each)),
+                    *(score.n_correct, score.n_scored, round(key.guess_rate(each.word), 6))[:n_counts],
                 )
-                heard = each.sitting, each.number, each.condition, each.snr_db, word
-                yield *who, *heard, each.value, score.correct, round(score.partial, 4), *_answered(each)
 
 
 def _pips(export: Export) -> Iterator[Row]:
@@ -95,12 +122,13 @@ TRIALS = Table(
         "setting": "Where the listener was: remote or laboratory.",
     },
     _trials,
-    more_columns=lambda export: _ALLOWANCE if export.is_adaptive else {},
+    more_columns=lambda export: _of_the_mode(export) | (_ALLOWANCE if export.is_adaptive else {}),
 )
 PRACTICE = Table(
     "One row for each practice word. None enters a fit.",
     {**LISTENER, **SITTING, "trial": "Its place among the practice words, from 1.", **_WORD, **ANSWERED},
     _practice,
+    more_columns=_of_the_mode,
 )
 PIPS = Table(
     "One row for each tone-pip sequence.",

@@ -1,4 +1,4 @@
-"""Reviewing wrong answers, blind to their condition, and accepting one as a spelling of its word or keyword."""
+"""Reviewing wrong answers, blind to their condition, and accepting one as a spelling."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
