@@ -1,6 +1,7 @@
 """What listeners hear and answer: a word, a sentence with its keywords, or an item of a closed set."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -15,6 +16,11 @@ class Keyword(_Stored):
     text: str
     alternatives: tuple[str, ...] = ()  # the other spellings that count as right
     listed_alternatives: tuple[str, ...] = ()  # those that the list gave
+
+    def accepting(self, spellings: Iterable[str]) -> Self:
+        """With these beside the list's own, which may differ between sentences, as they do for "read"."""
+        alternatives = tuple(dict.fromkeys([*self.listed_alternatives, *spellings]))
+        return self.model_copy(update={"alternatives": alternatives})
 
 
 class ChoiceSet(_Stored):

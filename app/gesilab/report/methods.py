@@ -32,7 +32,13 @@ def methods(
 ) -> str:
     """Write the paragraph. `laboratory` says whether any listener's level was calibrated with a meter."""
     settings = study.settings
-    parts = [_stimuli(settings), *_levels(study), *_screening(settings), *_srts(findings, fit)]
+    parts = [
+        _stimuli(study),
+        *study.mode.how_scored,
+        *_levels(study),
+        *_screening(settings),
+        *_srts(findings, fit),
+    ]
     if findings.views:
         parts.append(_prediction(study, findings, laboratory))
     if cohort == "real":
@@ -42,12 +48,14 @@ def methods(
     return " ".join([f"The experiment was run and analysed with gesilab {version('gesilab')}.", *parts])
 
 
-def _stimuli(settings: StudySettings) -> str:
-    design = settings.design
+def _stimuli(study: Study) -> str:
+    settings, design, noun = study.settings, study.settings.design, study.mode.item_noun
     masker = "a recorded masker" if settings.speech.masker else "multi-talker babble"
     snrs = listed([_exact(snr_db) for snr_db in sorted(design.snrs_db)])
     practice = design.practice_words
-    opening = f"After {counted(practice, 'practice word')}, words" if practice else "Words"
+    opening = (
+        f"After {counted(practice, f'practice {noun}')}, {noun}s" if practice else f"{noun.capitalize()}s"
+    )
     conditions = listed([_condition(each) for each in settings.conditions])
     is_single = len(settings.conditions) == 1
     at_each, size, placement = f"at each SNR ({snrs} dB) ", f"{design.block_size}", ""
@@ -60,10 +68,11 @@ def _stimuli(settings: StudySettings) -> str:
         split, order = ", in one condition", "Everyone heard them in the same order"
     blocks = "one block" if settings.word_count <= design.block_size and is_single else f"blocks of {size}"
     return (
-        f"Each listener heard {settings.word_count} words in {masker} and typed each{split}, namely "
-        f"{conditions}. The noise began {design.noise_before_s:g} s before the word and ended "
-        f"{design.noise_after_s:g} s after it. {opening} came in {blocks}"
-        f"{'' if is_single else ' in one condition'}. {order}, and nobody was given a word twice.{placement}"
+        f"Each listener heard {settings.word_count} {noun}s in {masker} and {study.mode.how_answered}"
+        f"{split}, namely {conditions}. The noise began {design.noise_before_s:g} s before the {noun} and "
+        f"ended {design.noise_after_s:g} s after it. {opening} came in {blocks}"
+        f"{'' if is_single else ' in one condition'}. {order}, and nobody was given the same {noun} twice."
+        f"{placement}"
     )
 
 

@@ -59,12 +59,7 @@ def recreating(study: Study) -> StudySettings:
     Its response mode is stated, unless it is plainly a study of words.
     """
     words, speech = study.materials.words, study.settings.speech
-    changed = {
-        each.text: each.alternatives
-        for word in words
-        for each in (word, *word.keywords)
-        if each.alternatives != each.listed_alternatives
-    }
+    changed = study.mode.spellings.changed if study.mode.spellings else {}
     response = speech.response or kinds.to_state(study.materials.response, words)
     others = tuple(sorted(set[str]().union(*study.settings.other_studies.values())))
     settings = study.settings.with_speech(alternatives=changed, response=response)

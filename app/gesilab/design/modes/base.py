@@ -21,6 +21,7 @@ class ResponseMode(ABC):
     item_noun: ClassVar[str]  # what is heard in one trial, such as "sentence"
     scored_noun: ClassVar[str]  # what is counted as right or wrong, such as "keyword"
     longest_answer: ClassVar[int]  # in characters
+    how_answered: ClassVar[str] = "typed each"  # for the report's methods
     own_tables: ClassVar[tuple[str, ...]] = ()  # the exported tables that other modes do not have
     shows_answer: ClassVar[bool] = False  # if it is among those shown, so that any small hint gives it away
 
@@ -35,6 +36,11 @@ class ResponseMode(ABC):
     def spellings(self) -> Spellings | None:
         """What the Answers tab reviews. None if listeners type nothing."""
         return None
+
+    @property
+    def how_scored(self) -> list[str]:
+        """What the report's methods say about the scoring."""
+        return []
 
     def task(self, item: int) -> Task:
         word = self.words[item]

@@ -17,6 +17,12 @@ from gesilab.scoring.folding import is_kana
 from gesilab.scoring.sentence_key import SentenceKey
 from gesilab.scoring.splitting import is_unspaced
 
+_RULES = {  # each as the methods give it when it is off, and when it is on
+    "plurals": ("Plurals had to be right.", "Regular plurals and their singulars counted as the same."),
+    "tense": ("The tense had to be right.", "Regular past tenses and their presents counted as the same."),
+    "articles": ("No article stood for another.", "The articles a, an and the counted as the same."),
+}
+
 
 class SentenceMode(ResponseMode):
     item_noun = "sentence"
@@ -41,6 +47,15 @@ class SentenceMode(ResponseMode):
     def unit(self) -> str:
         """What the limit of an answer counts."""
         return "character" if is_unspaced(self.settings.language) else "word"
+
+    @property
+    def how_scored(self) -> list[str]:
+        rules = self.settings.scoring.model_dump() if self.settings.language == "en" else {}
+        return [
+            f"The score was the number of keywords typed, in any order. Each typed {self.unit} counted once.",
+            *(_RULES[name][is_used] for name, is_used in rules.items()),
+            "The length of an answer was limited, and listeners could say that they had understood nothing.",
+        ]
 
     def answer_limit(self, item: int) -> int:
         return self.key.sentence(item).limit

@@ -5,7 +5,7 @@ Either is a target, known by its index in `targets`. A keyword is one target, ho
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -42,6 +42,11 @@ class Spellings(ABC):
     @abstractmethod
     def targets(self) -> Sequence[Target]: ...
 
+    @property
+    @abstractmethod
+    def changed(self) -> dict[str, tuple[str, ...]]:
+        """As `speech.alternatives`, what makes the same spellings from the list again."""
+
     @abstractmethod
     def misses(self, item: int, answer: str) -> Iterable[tuple[int, str]]:
         """The targets that the answer has wrong, each with what was typed for it."""
@@ -69,6 +74,14 @@ class WordSpellings(Spellings):
     @cached_property
     def targets(self) -> list[Target]:
         return [Target.of([item], [word]) for item, word in enumerate(self._words[: self._test_count])]
+
+    @property
+    def changed(self) -> dict[str, tuple[str, ...]]:
+        return {
+            each.text: each.alternatives
+            for each in self._words
+            if each.alternatives != each.listed_alternatives
+        }
 
     def misses(self, item: int, answer: str) -> Iterable[tuple[int, str]]:
         return [] if self._key.is_right(item, answer) else [(item, answer.strip())]
@@ -104,36 +117,28 @@ class KeywordSpellings(Spellings):
         for item, word in enumerate(words):
             for number, keyword in enumerate(word.keywords):
                 places[fold(keyword.text, key.language)].append((item, number))
-        self._places = [each for each in places.values() if each[0][0] < test_count]
+        self._places = list(places.values())  # those of the practice alone come last
         self._target_at = {place: target for target, each in enumerate(self._places) for place in each}
 
     @cached_property
     def targets(self) -> list[Target]:
-        return [
-            Target.of(
-                [item for item, _ in places if item < self._test_count],
-                [self._words[item].keywords[number] for item, number in places],
-            )
-            for places in self._places
-        ]
+        return [self._target(each) for each in self._places if each[0][0] < self._test_count]
+
+    @property
+    def changed(self) -> dict[str, tuple[str, ...]]:
+        return {each.text: each.accepted for each in map(self._target, self._places) if each.accepted}
 
     def misses(self, item: int, answer: str) -> Iterable[tuple[int, str]]:
         found = near_misses(self._key, item, answer)
         return dict.fromkeys((self._target_at[item, number], typed) for number, typed in found)
 
     def accepting(self, target: int, spelling: str) -> tuple[Word, ...]:
-        def alternatives(item: int, number: int, keyword: Keyword) -> tuple[str, ...]:
-            is_right = self._key.sentence(item).finder.spans(spelling)[number]
-            return keyword.alternatives if is_right else (*keyword.alternatives, spelling)
-
-        return self._with(target, alternatives)
+        places = self._places[target]
+        is_right = all(self._key.sentence(item).finder.spans(spelling)[number] for item, number in places)
+        return self._with(target, [*self.targets[target].accepted, *[spelling] * (not is_right)])
 
     def withdrawing(self, target: int, spelling: str) -> tuple[Word, ...]:
-        def alternatives(item: int, number: int, keyword: Keyword) -> tuple[str, ...]:
-            listed = keyword.listed_alternatives
-            return tuple(each for each in keyword.alternatives if each != spelling or each in listed)
-
-        return self._with(target, alternatives)
+        return self._with(target, [each for each in self.targets[target].accepted if each != spelling])
 
     def objection(self, target: int, spelling: str) -> str | None:
         if reason := super().objection(target, spelling):
@@ -144,13 +149,14 @@ class KeywordSpellings(Spellings):
                 return f"“{spelling}” is itself spoken in “{self._words[item].text}”, so it is no spelling."
         return None
 
-    def _with(
-        self, target: int, alternatives: Callable[[int, int, Keyword], tuple[str, ...]]
-    ) -> tuple[Word, ...]:
+    def _target(self, places: Sequence[tuple[int, int]]) -> Target:
+        keywords = [self._words[item].keywords[number] for item, number in places]
+        return Target.of([item for item, _ in places if item < self._test_count], keywords)
+
+    def _with(self, target: int, accepted: Sequence[str]) -> tuple[Word, ...]:
         words = list(self._words)
         for item, number in self._places[target]:
             keywords = list(words[item].keywords)
-            changes = {"alternatives": alternatives(item, number, keywords[number])}
-            keywords[number] = keywords[number].model_copy(update=changes)
+            keywords[number] = keywords[number].accepting(accepted)
             words[item] = words[item].model_copy(update={"keywords": tuple(keywords)})
         return tuple(words)

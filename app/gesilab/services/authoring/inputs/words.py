@@ -118,10 +118,7 @@ def _word(entry: Entry, takes: list[Take], accepted: dict[str, tuple[str, ...]],
         familiarity=entry.familiarity,
         label=entry.label,
         keywords=tuple(
-            each.model_copy(
-                update={"alternatives": accepted.get(fold(each.text, language), each.alternatives)}
-            )
-            for each in entry.keywords
+            each.accepting(accepted.get(fold(each.text, language), ())) for each in entry.keywords
         ),
         places=entry.places,
         talker=first.talker,
