@@ -13,7 +13,6 @@ from gesilab.design.modes.spellings import KeywordSpellings
 from gesilab.design.scoring_settings import Scoring
 from gesilab.services import studies
 from gesilab.services.authoring import creation
-from gesilab.services.authoring.layout import Uploads
 from gesilab.services.monitoring import spellings
 from tests.results.support import exported, table
 from tests.support.ears import Ears
@@ -56,27 +55,34 @@ def test_the_exports_give_each_sentences_count_and_each_keywords_score(store, st
     trials, keywords = table(store, study, "trials"), table(store, study, "keywords")
     words = study.materials.words
     assert trials[["word", "n_correct", "n_scored"]].to_numpy().tolist() == [
-        [words[item].text, count, len(words[item].keywords)] for each in ears for item, count in each.sent.items()
+        [words[item].text, count, len(words[item].keywords)]
+        for each in ears
+        for item, count in each.sent.items()
     ]
     assert list(trials.correct) == list(trials.n_correct == trials.n_scored)
     assert list(trials.answer.isna()) == list(trials.n_correct == 0)
     by_trial = keywords.groupby(["listener", "trial"], sort=False).correct
     assert list(by_trial.agg(list)) == [
-        [1] * right + [0] * (scored - right) for right, scored in zip(trials.n_correct, trials.n_scored, strict=True)
+        [1] * right + [0] * (scored - right)
+        for right, scored in zip(trials.n_correct, trials.n_scored, strict=True)
     ]
     assert set(table(store, study, "codebook").query("table == 'keywords'").column.dropna()) == set(keywords)
 
     (file := tmp_path / "trials.csv").write_bytes(exported(store, study, "trials"))
     theirs = gesilab.analyse(file).tables["model_conditions"]
     ours = table(store, study, "model_conditions")
-    assert list(theirs["srt_db"]) == pytest.approx(list(ours.srt_db), abs=1e-3)
+    assert [row["srt_db"] for row in theirs] == pytest.approx(list(ours.srt_db), abs=1e-3)
 
     pages = " ".join(staff.read(each.page) for each in visitors)
     part = trials.query("0 < n_correct < n_scored").iloc[0]
-    assert f"{part.answer} {part.n_correct} of {part.n_scored}" in pages and "Understood nothing 0 of" in pages
+    assert (
+        f"{part.answer} {part.n_correct} of {part.n_scored}" in pages and "Understood nothing 0 of" in pages
+    )
 
 
-def test_a_keywords_spelling_is_accepted_kept_in_the_file_and_withdrawn(store, study, arrive, staff, monkeypatch):
+def test_a_keywords_spelling_is_accepted_kept_in_the_file_and_withdrawn(
+    store, study, arrive, staff, monkeypatch
+):
     keyword = study.mode.spellings.targets[1].text
     typo, times = f"{keyword[:-1]}q{keyword[-1]}", len(study.mode.spellings.targets[1].items)
     for number, changes in enumerate([{keyword: typo}, {keyword: typo.upper()}, {keyword: ""}, {}]):
@@ -110,10 +116,12 @@ def test_a_rule_that_is_changed_after_the_launch_scores_everyone_again(store, st
     assert "The tense had to be right." in study.mode.how_scored
 
     lenient = study.settings.model_copy(update={"scoring": Scoring(tense=True)})
-    creation.revise(store, study, lenient, Uploads())
+    creation.revise(store, study, lenient, {})
     assert not wrong_keywords(store) and table(store, now(store), "trials").correct.all()
-    report = exported(store, now(store), "report.html").decode()
-    assert "Regular past tenses and their presents counted as the same." in report and "scoring.tense" in report
+    report = exported(store, now(store), "report").decode()
+    assert (
+        "Regular past tenses and their presents counted as the same." in report and "scoring.tense" in report
+    )
     with pytest.raises(InvalidSettings, match="those of English"):
         validated({"name": "a", "language": "de", "scoring": {"tense": True}})
 
@@ -140,4 +148,6 @@ def test_adaptive_tracks_follow_the_keywords(store, arrive):
     arrive(study, "id", ears=ears).finish()
     late = table(store, study, "trials").groupby("condition").tail(6).groupby("condition").snr_db.mean()
     assert dict(late) == pytest.approx(ears.srts_db, abs=2)
-    assert dict(table(store, study, "srt").set_index("condition").srt_db) == pytest.approx(ears.srts_db, abs=1)
+    assert dict(table(store, study, "srt").set_index("condition").srt_db) == pytest.approx(
+        ears.srts_db, abs=1
+    )

@@ -10,7 +10,13 @@ from tests.support.ears import Ears
 from tests.support.studies import add_study
 
 TWO_NOISES = [{"name": "babble"}, {"name": "steady", "masker": "speech-shaped"}]
-DESIGN = {"snrs_db": [-8, -4, 0], "words_per_cell": 1, "block_size": 3, "practice_words": 1, "tone_pips": False}
+DESIGN = {
+    "snrs_db": [-8, -4, 0],
+    "words_per_cell": 1,
+    "block_size": 3,
+    "practice_words": 1,
+    "tone_pips": False,
+}
 
 
 def add_sentence_study(store, **sections):
