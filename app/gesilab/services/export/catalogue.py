@@ -14,6 +14,7 @@ from gesilab.services.export import (
     choices,
     estimates,
     group,
+    keywords,
     mixed,
     own_indices,
     people,
@@ -38,6 +39,7 @@ def _codebook(export: Export) -> Iterator[Row]:
 
 TABLES: dict[str, Table] = {
     "trials": answers.TRIALS,
+    "keywords": keywords.KEYWORDS,
     "listeners": people.LISTENERS,
     **choices.TABLES,
     "audiograms": audiograms.AUDIOGRAMS,
