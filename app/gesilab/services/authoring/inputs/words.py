@@ -5,11 +5,12 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from gesilab.design.items import Take, Word
+from gesilab.design.modes import MODES, ResponseMode
 from gesilab.design.settings import StudySettings
 from gesilab.design.words import choice, kinds, talkers
 from gesilab.design.words.entries import Entry, some_named
 from gesilab.scoring.words import fold
-from gesilab.services.authoring.inputs import bundled_lists
+from gesilab.services.authoring.inputs import bundled_lists, word_source
 from gesilab.services.authoring.inputs.intake import Intake, key_of
 from gesilab.services.authoring.inputs.word_source import WordSource
 from gesilab.sound.levels import RATE_HZ, Samples
@@ -65,6 +66,16 @@ def gather_words(intake: Intake, settings: StudySettings, source: WordSource) ->
             spoken[entry] = Spoken(word, entry.place, round(mean(lengths)))
     intake.remarks += _overlong(list(spoken.values()), noun)
     return [spoken[entry] for entry in chosen if entry in spoken]
+
+
+def listed_mode(intake: Intake, settings: StudySettings) -> ResponseMode:
+    """The study's response mode with its items, from the list alone. No recording is read."""
+    source = word_source.find(intake, settings, word_source.AtHand())
+    chosen, unread = _chosen(intake, settings, source), [Take(talker=None, file="", recording="")]
+    intake.require_no_problems()
+    return MODES[source.kind.response](
+        settings, [_word(each, unread, {}, settings.language) for each in chosen]
+    )
 
 
 def _chosen(intake: Intake, settings: StudySettings, source: WordSource) -> list[Entry]:
