@@ -161,7 +161,7 @@ def test_a_frozen_analysis_is_listed_with_its_own_cohort(client, store):
 
 
 def test_the_others_are_analysed_when_the_last_one_fails(store, study, monkeypatch):
-    def all_but_the_second(study, series, population, number):
+    def all_but_the_second(study, series, population, number, factors):
         if number == 2:
             raise ValueError("A fault in the model")
         return GesiListener(study, series, population, number)

@@ -33,7 +33,12 @@ Simulated = Annotated[bool, typer.Option("--simulated", help="The simulated list
 @commands.command()
 def simulate(
     name: StudyName,
-    listeners: Annotated[int, typer.Option(help="How many. They replace earlier simulated ones.")] = 20,
+    listeners: Annotated[
+        int | None,
+        typer.Option(
+            help="How many. They replace earlier ones.", show_default="20, or one for each audiogram"
+        ),
+    ] = None,
     srts: Srts = None,
     srt: Annotated[
         float | None,
@@ -62,11 +67,19 @@ def simulate(
             help="The σ of the psychometric function, in dB.", show_default="3, or 4 without --srts"
         ),
     ] = None,
+    audiograms: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Audiograms, as `gesilab audiograms` reads them. Listeners take them in turn.",
+        ),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Another seed gives other listeners.")] = 0,
     data: Data = None,
 ) -> None:
     """Pilot a study with simulated listeners. They have the SRTs that you state, or else obey GESI."""
     from gesilab.analysis.population import StatedPopulation
+    from gesilab.design.audiogram_files import reader
     from gesilab.services.jobs import queue
     from gesilab.services.jobs.queue import Kind
     from gesilab.services.simulation import pilot, record
@@ -81,14 +94,17 @@ def simulate(
             raise ValueError("--trial-sd goes with --srts, which states each condition's SRT.")
         store, study = open_study(data, name)
         stated = given(between_db=between, within_db=within, item_sd_db=item_sd, spread_db=spread, seed=seed)
+        population: record.AnyPopulation
         if srts is None:
-            pilot.request(store, study, listeners, Population(**stated, **given(srt_db=srt)))
+            population = Population(**stated, **given(srt_db=srt))
         else:
             srts_db = srts_by_condition(srts, study.settings)
-            pilot.request(
-                store, study, listeners, StatedPopulation(srts_db, **stated, **given(trial_sd_db=trial_sd))
-            )
-        _see_through(store, study, [Kind.simulated_listener, *queue.ANALYSING], "Simulating", data)
+            population = StatedPopulation(srts_db, **stated, **given(trial_sd_db=trial_sd))
+        ears = [each.hearing for each in reader.read(audiograms)] if audiograms else []
+        count = (min(len(ears), pilot.MOST_LISTENERS) or 20) if listeners is None else listeners
+        pilot.request(store, study, count, population, ears)
+        kinds = [Kind.simulated_listener, Kind.sitting_gesi, *queue.ANALYSING]
+        _see_through(store, study, kinds, "Simulating", data)
     _print_model(store, study)
     if not study.settings.design.is_adaptive:
         _print_pooled(store, study)

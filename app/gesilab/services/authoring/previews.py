@@ -9,10 +9,11 @@ from gesilab.design.recruitment.recruiters import Arrival
 from gesilab.design.seeded import digest
 from gesilab.design.study import Study
 from gesilab.errors import Conflict
+from gesilab.services.jobs.queue import Kind
 from gesilab.services.participation import enrolment
 from gesilab.services.results import cohorts
 from gesilab.store.store import Store
-from gesilab.store.tables import listeners
+from gesilab.store.tables import jobs, listeners
 
 KEPT_S = 2 * 3600  # since its last step
 
@@ -44,6 +45,8 @@ def erase_spent(store: Store) -> None:
 def erase_stand_ins(connection: Connection, study: Study) -> None:
     """Erase the study's walk-throughs and simulated listeners, because its design has changed."""
     _erase(connection, (listeners.c.study_id == study.id) & (listeners.c.cohort != "real"))
+    ended = delete(jobs).filter_by(study_id=study.id, kind=Kind.simulated_listener.name)
+    connection.execute(ended.where(jobs.c.state != "pending"))  # they may hold audiograms
 
 
 def _erase(connection: Connection, which: ColumnElement[bool]) -> None:

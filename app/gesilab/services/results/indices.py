@@ -92,7 +92,7 @@ def _read(store: Store, study: Study, measure: Measure, numbers: Numbers) -> Flo
             stored = sounds.read_measures(
                 connection, measure.name, unread[first : first + _STIMULI_PER_READ], audiogram_id
             )
-        known.update((key, _parse(measure, data)) for key, data in stored.items())
+        known.update((key, parse(measure, data)) for key, data in stored.items())
     width = rho.TERMS * len(measure.listening.ears) if isinstance(measure, Gesi) else measure.n_features + 1
     table = np.empty((len(keys), width))
     for row, key in enumerate(keys):
@@ -100,7 +100,8 @@ def _read(store: Store, study: Study, measure: Measure, numbers: Numbers) -> Flo
     return table
 
 
-def _parse(measure: Measure, data: bytes) -> Floats:
+def parse(measure: Measure, data: bytes) -> Floats:
+    """One stored value, as a row."""
     if isinstance(measure, OtherMetric):
         return np.append(np.frombuffer(data, "<f8"), 1) if data else np.zeros(measure.n_features + 1)
     return (

@@ -15,10 +15,11 @@ from gesilab.analysis.prediction.rho import FEWEST_PIPS, Floats, d_at
 from gesilab.analysis.psychometric import proportion_correct
 from gesilab.design.analysis_plan import group_plan
 from gesilab.design.procedures.trials import Trial
-from gesilab.design.recipes import Catch, Huggins, Pips
+from gesilab.design.recipes import Calibration, Catch, Huggins, Pips
 from gesilab.design.steps import questionnaire
 from gesilab.design.steps.path import Step
 from gesilab.design.study import Study
+from gesilab.sound.levels import SPEECH_DB_SPL
 from gesilab.sound.pips import PIP_COUNT, PIP_FREQUENCIES_HZ
 
 TYPICAL_PIPS = 11
@@ -38,6 +39,7 @@ class Population(NamedTuple):
     seed: int = 0
     condition: str = ""  # the first of the study's `fit_conditions` when the simulation began
     tone_pips: bool = True  # whether the study has them. If not, all its listeners have the same ρ
+    has_audiograms: bool = False  # if so, the stated function is that of normal hearing
 
 
 class SimulatedListener(ABC):
@@ -75,6 +77,8 @@ class SimulatedListener(ABC):
                 value = str(pips)
             case Huggins(target) if step.kind == "headphones":
                 value = str(target)
+            case Calibration():
+                value = f"{SPEECH_DB_SPL:g}"
         if step.trial:
             value = self._reply(step.trial)
         return value, int(
@@ -111,8 +115,18 @@ class StatedListener(SimulatedListener):
 class GesiListener(SimulatedListener):
     """One who hears as much as GESI predicts at the ρ from their tone pips, and guesses the rest."""
 
-    def __init__(self, study: Study, series: Floats, population: Population, number: int) -> None:
-        """`series` holds GESI's d as a series in ρ for each stimulus, ordered by word, condition and SNR."""
+    def __init__(
+        self,
+        study: Study,
+        series: Floats,
+        population: Population,
+        number: int,
+        own_ears: dict[str, Floats] | None = None,
+    ) -> None:
+        """`series` holds GESI's d as a series in ρ for each stimulus, ordered by word, condition and SNR.
+
+        With an audiogram, `own_ears` are the factors by which it lowers d, and ρ is the study's stated one.
+        """
         super().__init__(study, population.seed, number)
         design = study.settings.design
         snrs_db = {each.name: study.settings.snrs_db(each.name) for each in study.settings.conditions}
@@ -126,8 +140,10 @@ class GesiListener(SimulatedListener):
         srt_db = self._random.normal(population.srt_db, population.between_db)
         target_pct = 100 * proportion_correct(snrs_db[reference], srt_db, population.spread_db)
         weights = _sigmoid_that_gives(target_pct, d_at(by_group[reference], line.at(TYPICAL_PIPS)))
+        rho = plan.stated_rho if own_ears else line.at(fmean(self._pips))
+        factors = own_ears or dict.fromkeys(by_group, np.ones(1))
         self._chances = {
-            name: sigmoid.percent(weights, d_at(its, line.at(fmean(self._pips)))[..., None]) / 100
+            name: sigmoid.percent(weights, (factors[name] * d_at(its, rho))[..., None]) / 100
             for name, its in by_group.items()
         }
         self.true_srts_db = {

@@ -6,12 +6,15 @@ A simulated listener calls the same functions as a person's browser does, from c
 import json
 import secrets
 import time
+from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
-from sqlalchemy import delete, select
+from sqlalchemy import Connection, delete, select
 
 from gesilab.analysis.population import StatedPopulation
 from gesilab.analysis.prediction.rho import Floats
+from gesilab.auditory.hearing import Hearing
 from gesilab.design import recipes
 from gesilab.design.analysis_plan import group_plan
 from gesilab.design.measures import Gesi
@@ -21,12 +24,18 @@ from gesilab.design.steps.replies import Opening, Reply
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal, require_within
 from gesilab.services import measuring
+from gesilab.services.audiograms import changes
 from gesilab.services.jobs import backlog, queue
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.participation import enrolment, listening, runs
 from gesilab.services.results import cohorts, indices
-from gesilab.services.simulation import record
-from gesilab.services.simulation.listener_model import GesiListener, SimulatedListener, StatedListener
+from gesilab.services.simulation import own_ears, record
+from gesilab.services.simulation.listener_model import (
+    GesiListener,
+    Population,
+    SimulatedListener,
+    StatedListener,
+)
 from gesilab.services.simulation.record import AnyPopulation
 from gesilab.sound.levels import RATE_HZ, SPEECH_DB_SPL
 from gesilab.store import tables
@@ -45,19 +54,25 @@ REFITS_AFTER = (
 )  # listeners, so that later ones' adaptive tracks start from the crowd
 
 
-def request(store: Store, study: Study, count: int, population: AnyPopulation) -> None:
-    """Queue `count` simulated listeners. They replace any earlier ones, so that populations never mix."""
+def request(
+    store: Store, study: Study, count: int, population: AnyPopulation, audiograms: Sequence[Hearing] = ()
+) -> None:
+    """Queue `count` simulated listeners. They replace any earlier ones, so that populations never mix.
+
+    They take the `audiograms` in turn, and with one they listen in the laboratory at 65 dB SPL.
+    """
     require_within("The number of listeners", count, 1, MOST_LISTENERS)
     population = _checked(study, population)
     if waiting := recipes.awaits_upload(study):
         raise Conflict(f"The sounds of the condition {waiting[0]} have not been uploaded yet.", "no_sounds")
+    if isinstance(population, Population):
+        population = population._replace(has_audiograms=bool(audiograms))
     remove(store, study)
-    batch = secrets.token_hex(16)
-    subjects = (json.dumps([batch, number, *record.encoded(population)]) for number in range(1, count + 1))
+    batch, ears = secrets.token_hex(16), cycle([[{"ears": each.to_json()}] for each in audiograms] or [[]])
+    stated = record.encoded(population)
+    subjects = (json.dumps([batch, number, *stated, *next(ears)]) for number in range(1, count + 1))
     with store.database.writing() as connection:
-        connection.execute(
-            delete(tables.jobs).filter_by(study_id=study.id, kind=Kind.simulated_listener.name)
-        )
+        _forget_jobs(connection, study)
         queue.request(connection, study.id, Kind.simulated_listener, subjects)
 
 
@@ -84,6 +99,13 @@ def remove(store: Store, study: Study) -> None:
         with store.database.writing() as connection:
             cohorts.forget_listener(connection, listener)
             connection.execute(delete(listeners).filter_by(id=listener.id))
+    with store.database.writing() as connection:
+        _forget_jobs(connection, study)
+
+
+def _forget_jobs(connection: Connection, study: Study) -> None:
+    """Their subjects hold the audiograms, which may be those of real people."""
+    connection.execute(delete(tables.jobs).filter_by(study_id=study.id, kind=Kind.simulated_listener.name))
 
 
 def population(store: Store, study: Study) -> AnyPopulation | None:
@@ -102,11 +124,17 @@ _REST_PER_WORK = 10
 def run_listener(store: Store, study: Study, subject: str) -> None:
     """Take one simulated listener through the study. If the job is run again, the same one carries on."""
     batch, number, *stated = json.loads(subject)
+    has_audiogram = isinstance(stated[-1], dict) and "ears" in stated[-1]
+    hearing = Hearing.from_json(stated.pop()["ears"]) if has_audiogram else None
     population = record.decoded(stated)
-    listener = _listener(store, study, population, number)
+    listener = _listener(store, study, population, number, hearing)
     token = digest(batch, number)
-    arrival = Arrival(f"simulated-{number}", details=record.details(population, listener.true_srts_db))
+    details = record.details(population, listener.true_srts_db)
+    arrival = Arrival(f"simulated-{number}", "laboratory" if hearing else "remote", details)
     enrolment.enrol(store, study, arrival, token, "Simulated: nobody was asked.", cohort="simulated")
+    if hearing:
+        with store.database.writing() as connection:
+            changes.put(connection, study, "simulated", arrival.recruiter_id, hearing)
     take_part(store, listener, token)
     if study.settings.design.is_adaptive and number in REFITS_AFTER:
         with store.database.writing() as connection:
@@ -127,10 +155,14 @@ def take_part(store: Store, listener: SimulatedListener, token: str) -> None:
         time.sleep(min(rest_per_work * (time.monotonic() - started), 0.1))
 
 
-def _listener(store: Store, study: Study, population: AnyPopulation, number: int) -> SimulatedListener:
+def _listener(
+    store: Store, study: Study, population: AnyPopulation, number: int, hearing: Hearing | None
+) -> SimulatedListener:
     if isinstance(population, StatedPopulation):
         return StatedListener(study, population, number)
-    return GesiListener(study, _series(store, study), population, number)
+    series = _series(store, study)
+    factors = own_ears.factors(store, study, hearing, series) if hearing else None
+    return GesiListener(study, series, population, number, factors)
 
 
 def _series(store: Store, study: Study) -> Floats:

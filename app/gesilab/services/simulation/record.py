@@ -53,10 +53,14 @@ def assumptions(population: AnyPopulation | None, mode: ResponseMode) -> str:
             f"(seed {population.seed}). {shared}Nothing else affects their answers, not even the sounds."
         )
     condition = population.condition or "the first condition that the sigmoid was fitted on at the time"
-    pips = f" at {TYPICAL_PIPS} pips," * population.tone_pips
+    whose = (
+        " for normal hearing," * population.has_audiograms
+        + f" at {TYPICAL_PIPS} pips," * population.tone_pips
+    )
+    decided = "the other conditions" + " and the effect of each one’s audiogram" * population.has_audiograms
     return (
-        f"Their stated SRT is {stated_db(population.srt_db)} in {condition},{pips} with a spread of "
+        f"Their stated SRT is {stated_db(population.srt_db)} in {condition},{whose} with a spread of "
         f"{stated_db(population.spread_db)} and an SD of {stated_db(population.between_db)} between "
-        f"listeners (seed {population.seed}). GESI decides the other conditions, so they agree with it by "
+        f"listeners (seed {population.seed}). GESI decides {decided}, so they agree with it by "
         "construction."
     )

@@ -1,8 +1,10 @@
 """Laboratory participants' audiograms: listing, uploading, typing and removing them."""
 
 from fastapi import APIRouter, Request, Response
+from starlette.datastructures import UploadFile
 
 from gesilab.design.audiogram_files import reader
+from gesilab.design.audiogram_files.gathering import Gathered
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
 from gesilab.services import offload
@@ -42,13 +44,17 @@ def upload_file(
     try:
         if not (file := uploads.get("file")):
             raise Refusal("Choose a file of audiograms.")
-        with drafts.scratch(store) as scratch:
-            drafts.save(file.file, path := scratch / drafts.plain_name(file.filename or ""))
-            gathered = offload.call(reader.gather, path)
-        made = upload.save(store, study, gathered)
+        made = upload.save(store, study, gathered(store, file))
     except Refusal as refusal:
         return _everyone(request, store, study, refusal)
     return done(request, f"/studies/{study.name}/audiograms", upload.summary(made))
+
+
+def gathered(store: Store, file: UploadFile) -> Gathered:
+    """What an uploaded file holds. The file itself is not kept."""
+    with drafts.scratch(store) as scratch:
+        drafts.save(file.file, path := scratch / drafts.plain_name(file.filename or ""))
+        return offload.call(reader.gather, path)
 
 
 @router.post("/save")

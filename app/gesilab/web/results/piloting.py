@@ -1,5 +1,6 @@
 """The forms that ask for simulated listeners, and remove them."""
 
+from collections.abc import Sequence
 from statistics import fmean
 from typing import Annotated, NamedTuple
 
@@ -7,6 +8,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from gesilab.analysis.population import StatedPopulation
+from gesilab.auditory.hearing import Hearing
+from gesilab.design.audiogram_files import reader
 from gesilab.design.study import Study
 from gesilab.report import wording
 from gesilab.services.simulation import pilot
@@ -14,8 +17,10 @@ from gesilab.services.simulation.listener_model import Population
 from gesilab.services.simulation.record import AnyPopulation
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter
+from gesilab.web.authoring.form import UploadsDep
 from gesilab.web.context import StoreDep, StudyDep
 from gesilab.web.forms import posted
+from gesilab.web.monitoring.audiograms import gathered
 from gesilab.web.once import done
 
 router = APIRouter(include_in_schema=False)
@@ -68,20 +73,29 @@ def simulate_stated(
     return _begin(request, store, study, form.listeners, population)
 
 
-@router.post("/studies/{study}/results/simulate")
+@router.post("/studies/{study}/results/simulate", max_body_size=2 * reader.MOST_BYTES)
 def simulate_as_gesi_predicts(
     request: Request,
     _: Experimenter,
     store: StoreDep,
     study: StudyDep,
     form: Annotated[GesiForm, posted(GesiForm)],
+    uploads: UploadsDep,
 ) -> Response:
     population = Population(form.srt_db, form.spread_db, form.between_db)
-    return _begin(request, store, study, form.listeners, population)
+    entries = gathered(store, uploads["audiograms"]).entries() if "audiograms" in uploads else []
+    return _begin(request, store, study, form.listeners, population, [each.hearing for each in entries])
 
 
-def _begin(request: Request, store: Store, study: Study, count: int, population: AnyPopulation) -> Response:
-    pilot.request(store, study, count, population)
+def _begin(
+    request: Request,
+    store: Store,
+    study: Study,
+    count: int,
+    population: AnyPopulation,
+    audiograms: Sequence[Hearing] = (),
+) -> Response:
+    pilot.request(store, study, count, population, audiograms)
     message = f"A simulation of {wording.counted(count, 'listener')} has begun."
     return done(request, f"/studies/{study.name}/results?cohort=simulated", message)
 
