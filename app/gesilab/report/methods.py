@@ -9,6 +9,7 @@ from gesilab.analysis.prediction.rho import FEWEST_PIPS
 from gesilab.analysis.psychometric import CENSORING_MARGIN_DB, LAPSE_RATE
 from gesilab.design import measures
 from gesilab.design.conditions import Condition
+from gesilab.design.procedures import stimuli
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.report import adaptive
@@ -34,6 +35,7 @@ def methods(
     settings = study.settings
     parts = [
         _stimuli(study),
+        *_talkers(study),
         *study.mode.how_scored,
         *_levels(study),
         *_screening(settings),
@@ -74,6 +76,21 @@ def _stimuli(study: Study) -> str:
         f"{'' if is_single else ' in one condition'}. {order}, and nobody was given the same {noun} twice."
         f"{placement}"
     )
+
+
+def _talkers(study: Study) -> list[str]:
+    if not study.talkers:
+        return []
+    tested = study.materials.words[: study.settings.word_count]
+    heard = {stimuli.take(study, trial).talker for trial in stimuli.every(study.settings)}
+    if len(heard) < 2:
+        return []
+    if not any(word.other_takes for word in tested):
+        return [f"There were {len(heard)} talkers, and each {study.mode.item_noun} was said by one of them."]
+    return [
+        f"There were {len(heard)} talkers, who took turns among the {study.mode.item_noun}s. A given "
+        f"{study.mode.item_noun}'s talker changed with the SNR, but not with the processing."
+    ]
 
 
 def _levels(study: Study) -> list[str]:

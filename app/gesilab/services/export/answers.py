@@ -15,7 +15,6 @@ _WORD = {
     "correct": "1 if the answer is the word or one of its alternatives.",
     "partial": "From 0 to 1: one minus the share of letters or morae that are wrong.",
 }
-_ALLOWANCE = {"allowance_db": "The part of the SNR that the track added for the word's difficulty."}
 
 
 def _counts(export: Export) -> Columns:
@@ -39,6 +38,15 @@ def _of_the_mode(export: Export) -> Columns:
         "correct": f"1 if every {mode.scored_noun} is right. Fits use n_correct and n_scored.",
         "partial": "n_correct as a share of n_scored.",
     }
+
+
+def _allowance(export: Export) -> Columns:
+    about = "The part of the SNR that the track added for the word's difficulty."
+    return {"allowance_db": about} if export.is_adaptive else {}
+
+
+def _talker(export: Export) -> Columns:
+    return {"talker": "Who said it."} if export.snapshot.study.talkers else {}
 
 
 def _answered(response: Response) -> Row:
@@ -70,6 +78,7 @@ def _trials(export: Export) -> Iterator[Row]:
                 listener.setting,
                 *(right, scored, guess_rates[each.word])[:n_counts],
                 *[each.allowance_db] * export.is_adaptive,
+                *[each.talker] * bool(study.talkers),
             )
 
 
@@ -85,6 +94,7 @@ def _practice(export: Export) -> Iterator[Row]:
                     *(each.sitting, each.number, each.condition, each.snr_db, words[each.word].name),
                     *(each.value, score.correct, round(score.partial, 4), *_answered(each)),
                     *(score.n_correct, score.n_scored, round(key.guess_rate(each.word), 6))[:n_counts],
+                    *[each.talker] * bool(study.talkers),
                 )
 
 
@@ -122,13 +132,13 @@ TRIALS = Table(
         "setting": "Where the listener was: remote or laboratory.",
     },
     _trials,
-    more_columns=lambda export: _of_the_mode(export) | (_ALLOWANCE if export.is_adaptive else {}),
+    more_columns=lambda export: _of_the_mode(export) | _allowance(export) | _talker(export),
 )
 PRACTICE = Table(
     "One row for each practice word. None enters a fit.",
     {**LISTENER, **SITTING, "trial": "Its place among the practice words, from 1.", **_WORD, **ANSWERED},
     _practice,
-    more_columns=_of_the_mode,
+    more_columns=lambda export: _of_the_mode(export) | _talker(export),
 )
 PIPS = Table(
     "One row for each tone-pip sequence.",

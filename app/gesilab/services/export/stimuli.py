@@ -16,6 +16,7 @@ from gesilab.services.results.snapshot import Snapshot
 from gesilab.sound.levels import SPEECH_DB_SPL
 
 _RHOS_PCT = range(40, 85, 5)
+_SPOKEN = {"talker": "Who says the word in this sound.", "file": "The name of that recording."}
 METRIC_COLUMNS = {
     "stoi": {"stoi": "STOI."},
     "estoi": {"estoi": "ESTOI."},
@@ -32,7 +33,8 @@ def _words(export: Export) -> Iterator[Row]:
     study = export.snapshot.study
     for index, word in enumerate(study.materials.words):
         use = "test" if index in study.test_words else "practice"
-        yield study.name, word.text, "|".join(word.alternatives), use, word.group, word.file
+        files = "|".join(take.file for take in word.takes)
+        yield study.name, word.name, "|".join(word.alternatives), use, word.group, files
 
 
 def _stimuli(export: Export) -> Iterator[Row]:
@@ -47,8 +49,9 @@ def _stimuli(export: Export) -> Iterator[Row]:
             columns.append(features(indices.other_metric(store, study, metric, level, numbers)[numbers]))
         for number, row in zip(numbers.tolist(), np.hstack(columns).round(8).tolist(), strict=True):
             trial = every[number]
-            word = study.materials.words[trial.word]
-            yield study.name, word.name, trial.condition, trial.snr_db, level, *row
+            word, take = study.materials.words[trial.word], stimuli.take(study, trial)
+            spoken = (take.talker, take.file) if study.talkers else ()
+            yield study.name, word.name, trial.condition, trial.snr_db, level, *row, *spoken
 
 
 def _measured_by_level(snapshot: Snapshot) -> dict[int, Numbers]:
@@ -75,7 +78,7 @@ WORDS = Table(
         "alternatives": "Other spellings that count as right, parted by |.",
         "use": "test or practice.",
         "list": "The balanced list that it belongs to.",
-        "file": "The name of its recording.",
+        "file": "The name of its recording. Those of several talkers are parted by |.",
     },
     _words,
 )
@@ -92,4 +95,5 @@ STIMULI = Table(
     },
     _stimuli,
     needs_measures=True,
+    more_columns=lambda export: _SPOKEN if export.snapshot.study.talkers else {},
 )
