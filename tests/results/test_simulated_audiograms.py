@@ -53,5 +53,6 @@ def test_they_take_the_audiograms_in_turn_and_answer_as_their_own_ears_predict(c
             "4 included listeners have an audiogram" in text and "In old they hear a simulated loss" in text
         )
         assert "the effect of each one’s audiogram" in text and "checked against people" in text
+    assert "For the 4 listeners with an audiogram" in report
     pilot.remove(store, study)
     assert not rows(store, tables.audiograms) and not rows(store, tables.jobs, kind="simulated_listener")

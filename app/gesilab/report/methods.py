@@ -12,7 +12,7 @@ from gesilab.design.conditions import Condition
 from gesilab.design.procedures import stimuli
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
-from gesilab.report import adaptive
+from gesilab.report import adaptive, own_ears
 from gesilab.report.mixed import text as model_text
 from gesilab.report.wording import (
     METRIC_LABELS,
@@ -42,7 +42,7 @@ def methods(
         *_srts(findings, fit),
     ]
     if findings.views:
-        parts.append(_prediction(study, findings, laboratory))
+        parts += [_prediction(study, findings, laboratory), *own_ears.methods(study, findings)]
     if cohort == "real":
         parts += _t_tests(findings)
     else:
