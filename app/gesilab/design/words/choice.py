@@ -41,13 +41,20 @@ def choose_test_words(entries: list[Entry], settings: StudySettings, kind: Kind 
     else:
         pool = list(islice(kind.ordered(pool), settings.word_count))
     if len(pool) < settings.word_count:
-        snrs = "" if settings.design.is_adaptive else f"{len(settings.design.snrs_db)} SNRs × "
         raise Refusal(
             f"Too few {noun}s: the design needs {settings.word_count} "
-            f"({len(settings.conditions)} conditions × {snrs}{settings.design.words_per_cell} {noun}s per "
+            f"({_cells(settings)} × {settings.design.words_per_cell} {noun}s per "
             f"cell), and there are {len(pool)}{which}. Add {noun}s, or lower `words_per_cell`."
         )
     return pool[: settings.word_count]
+
+
+def _cells(settings: StudySettings) -> str:
+    """Such as "4 conditions × 5 SNRs"."""
+    count, *others = set(Counter(name for name, _ in settings.cells).values())
+    if others:
+        return f"{settings.cell_count} cells"
+    return f"{len(settings.conditions)} conditions" + f" × {count} SNRs" * (count > 1)
 
 
 def choose_practice_words(
