@@ -2,21 +2,26 @@
 
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import soundfile
 
 from benchmarks.speech_shaped import third_octave_errors_db
+from gesilab.auditory.gesi import Reference
 from gesilab.auditory.listener import Listener
+from gesilab.auditory.result import GesiResult
 from gesilab.design import recipes
 from gesilab.design.editing import study_file
+from gesilab.design.measures import Gesi
 from gesilab.design.procedures.trials import Trial
 from gesilab.errors import Problems, Refusal
-from gesilab.services import collector, rendering, studies
+from gesilab.services import collector, measuring, rendering, studies
 from gesilab.services.authoring import bundles, creation
 from gesilab.services.authoring.inputs import materials
 from gesilab.services.authoring.inputs.mixtures import Mixer
+from gesilab.sound import mixing
 from gesilab.sound.levels import gain, peak_db
 from tests.support.corpus import TINY, all_recipes, audio, noise, tiny_settings, unzipped, write
 from tests.support.forms import form_of
@@ -92,6 +97,14 @@ def test_one_upload_serves_both_noises_and_goes_on_through_whis(empty_store, fol
         assert np.abs(result - 0.5 * mixture)[500:-500].max() < 1e-6
         expected = rendering.through_whis(result, Listener.preset("80yr"))
         assert np.allclose(rendering.samples(empty_store, lossy), expected)
+
+    trial, clean = Trial(1, "nr-loss-ssn", -6.0), rendering.speech(empty_store, alone.source.recording)
+    reference, during = Reference(clean, 48_000, 65, "2023"), mixing.word_stretch(clean, 0.3)
+    for route, sound, ear in (("whis", expected, None), ("impaired_ear", result, Listener.preset("80yr"))):
+        measure = replace(Gesi.of(study), version="2023", route=route)
+        [(_, stored)] = measuring.measured(empty_store, study, {recipes.key(lossy): trial}, measure)
+        direct = reference.compare(sound[during], listener=ear, align=False)
+        assert GesiResult.from_bytes(stored).at(0.55) == pytest.approx(direct.at(0.55), abs=1e-3)
 
     bundles.write_zip(empty_store, study, tmp_path / "all.zip")
     again = write(tmp_path / "again", unzipped((tmp_path / "all.zip").read_bytes())) / "tiny"

@@ -23,7 +23,7 @@ def report(study: Study) -> Iterator[str]:
     noise = listed([each.summary for each in settings.noises])
     facts = {
         "Study": f"{settings.name}, in {settings.language}, with seed {settings.seed}",
-        "Conditions": "; ".join(
+        "Conditions": ("; " if len(settings.noises) == 1 else "\n" + " " * 12).join(
             f"{name} ({summary})" for name, summary in conditions.summaries(settings).items()
         ),
         "SNRs": "adaptive, in " * design.is_adaptive + conditions.snrs(settings),

@@ -21,7 +21,7 @@ def summaries(settings: StudySettings) -> dict[str, str]:
     """By condition, its processing and, if the study has several, its noise."""
     several = len(settings.noises) > 1
     return {
-        each.name: each.summary + f", in {settings.masker_of(each.name).summary}" * several
+        each.name: each.summary + f", in {settings.noise_of(each.name)}" * several
         for each in settings.conditions
     }
 

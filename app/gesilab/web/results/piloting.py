@@ -35,9 +35,9 @@ class PilotForm(NamedTuple):
 
 
 def pilot_form(study: Study, last: AnyPopulation | None) -> PilotForm:
-    """The last pilot's values. Without one, no condition is assumed to differ from another."""
-    middle_db = round(fmean(study.settings.design.snrs_db), 1)
-    alike = StatedPopulation({each.name: middle_db for each in study.settings.conditions})
+    """The last pilot's values. Without one, each condition's SRT lies amid its SNRs."""
+    names = [each.name for each in study.settings.conditions]
+    alike = StatedPopulation({name: round(fmean(study.settings.snrs_db(name)), 1) for name in names})
     return PilotForm(
         last if isinstance(last, StatedPopulation) else alike,
         last if isinstance(last, Population) else Population(),

@@ -10,7 +10,7 @@ from gesilab.services import rendering
 from gesilab.services.authoring.inputs import mixtures
 from gesilab.services.authoring.inputs.intake import Intake
 from gesilab.services.authoring.inputs.mixtures import Mixer, Source
-from gesilab.sound.levels import SPEECH_DB, lowering_db, peak_db
+from gesilab.sound.levels import SPEECH_DB, Samples, lowering_db, peak_db
 
 WHIS_RISE_DB = 3.1  # WHIS lowers levels, but its filters can raise a peak
 
@@ -23,7 +23,7 @@ def with_levels(intake: Intake, study: Study, places: Sequence[str], mixer: Mixe
         with intake.noting(place):
             mixed = {trial: recipes.mixture(study, trial) for trial in stimuli.of_word(study.settings, word)}
             for mixture in dict.fromkeys(mixed.values()):
-                sound = mixer.sound(mixture)
+                sound = _mixed(study, mixture, mixer)
                 peaks_db[mixture] = peak_db(sound)
                 loudest_db = max(loudest_db, mixtures.level_db(mixture, sound))
             for trial, mixture in mixed.items():
@@ -41,3 +41,12 @@ def with_levels(intake: Intake, study: Study, places: Sequence[str], mixer: Mixe
                 heard = rendering.through_whis(mixer.sound(source), ear)
                 lowered_db = max(lowered_db, lowering_db(peak_db(heard) - condition.attenuation_db))
     return study.materials.model_copy(update={"loudest_db": loudest_db, "lowered_db": lowered_db})
+
+
+def _mixed(study: Study, mixture: recipes.Mixture, mixer: Mixer) -> Samples:
+    """If the study has several noises, an error says which is at fault."""
+    try:
+        return mixer.sound(mixture)
+    except ValueError as error:
+        noise = mixtures.noise_names(study).get(mixture.masker)
+        raise ValueError(f"in {noise}, {error}" if noise else str(error)) from error
