@@ -1,6 +1,6 @@
 """How closely speech-shaped noise follows the speech, in the mixtures that listeners hear.
 
-python -m benchmarks.speech_shaped [WORDS]    a word list with at least 50 words; the default is the bundled one
+python -m benchmarks.speech_shaped [WORDS]    a list of 50 words or more; the default is the bundled one
 """
 
 import sys

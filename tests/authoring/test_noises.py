@@ -22,7 +22,7 @@ from gesilab.services.authoring import bundles, creation
 from gesilab.services.authoring.inputs import materials
 from gesilab.services.authoring.inputs.mixtures import Mixer
 from gesilab.sound import mixing
-from gesilab.sound.levels import gain, peak_db
+from gesilab.sound.levels import gain, level_db_spl, peak_db
 from tests.support.corpus import TINY, all_recipes, audio, noise, tiny_settings, unzipped, write
 from tests.support.forms import form_of
 from tests.support.staff import text_of
@@ -99,7 +99,7 @@ def test_one_upload_serves_both_noises_and_goes_on_through_whis(empty_store, fol
         assert np.allclose(rendering.samples(empty_store, lossy), expected)
 
     trial, clean = Trial(1, "nr-loss-ssn", -6.0), rendering.speech(empty_store, alone.source.recording)
-    reference, during = Reference(clean, 48_000, 65, "2023"), mixing.word_stretch(clean, 0.3)
+    reference, during = Reference(clean, 48_000, level_db_spl(clean), "2023"), mixing.word_stretch(clean, 0.3)
     for route, sound, ear in (("whis", expected, None), ("impaired_ear", result, Listener.preset("80yr"))):
         measure = replace(Gesi.of(study), version="2023", route=route)
         [(_, stored)] = measuring.measured(empty_store, study, {recipes.key(lossy): trial}, measure)

@@ -20,7 +20,7 @@ _LEAST_AT_USUAL_DELAY = 0.2
 _DELAY_ERROR = frames(0.002)
 
 _TRACE_BAND_HZ = (100, 3800)  # which any sampling rate keeps
-CLEAR_TRACE = 12.0  # of `noise_trace`
+CLEAR_TRACE = 16.0  # of `noise_trace`
 
 
 class Comparison(NamedTuple):
@@ -71,7 +71,7 @@ def noise_trace(result: Samples) -> Callable[[Samples], float]:
     """A function that says how plainly a stretch of noise is in this result, at any delay.
 
     That is the peak of their correlation in standard deviations. Only phases are compared, so that the
-    algorithm's filters and gains do not matter. Chance gives about 5.
+    algorithm's filters and gains do not matter. Chance gives about 5, and up to 10 between speech and babble.
     """
     length = scipy.fft.next_fast_len(len(result), real=True)
     low, high = (round(each_hz * length / RATE_HZ) for each_hz in _TRACE_BAND_HZ)

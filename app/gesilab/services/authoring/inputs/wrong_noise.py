@@ -32,6 +32,8 @@ class NoiseCheck:
         trace = noise_trace(result)
         if (own := trace(self._mixer.noise(source))) >= CLEAR_TRACE:
             return
+        in_word = noise_trace(self._mixer.without_noise(source))  # babble may hold the very word
         for other in others:
-            if trace(self._mixer.noise(other)) >= max(CLEAR_TRACE, 2 * own):
+            noise = self._mixer.noise(other)
+            if (found := trace(noise)) >= CLEAR_TRACE and found > 2 * max(own, in_word(noise)):
                 raise ValueError(f"{file} is in the wrong noise: it was made from {self._stems[other]}.wav")
