@@ -44,8 +44,12 @@ class ChoiceKey(AnswerKey):
         return fmean(1 / count for count in self.n_choices[item])
 
     def chosen(self, item: int, answer: str) -> list[str]:
-        """The choices that an answer is made of."""
-        return [answer] if len(self.spoken[item]) == 1 else next(csv.reader([answer], delimiter=" "))
+        return as_choices(answer, len(self.spoken[item]))
+
+
+def as_choices(answer: str, n_places: int) -> list[str]:
+    """The choices that an answer is made of."""
+    return [answer] if n_places == 1 else next(csv.reader([answer], delimiter=" "))
 
 
 def as_answer(chosen: Sequence[str]) -> str:

@@ -4,11 +4,12 @@ A rhyme test has one place with two words, a digit triplet three places with ten
 sentence five places with ten words each.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from numpy.random import Generator
 
+from gesilab.design.items import ChoiceSet
 from gesilab.design.modes.base import ResponseMode
 from gesilab.design.seeded import shuffled
 from gesilab.errors import Refusal
@@ -19,6 +20,7 @@ class ChoicesMode(ResponseMode):
     item_noun = "item"
     scored_noun = "choice"
     longest_answer = 1000
+    how_answered = "answered each from a closed set"
     own_tables = ("choices", "confusions")
     shows_answer = True
 
@@ -30,6 +32,19 @@ class ChoicesMode(ResponseMode):
             n_choices=tuple(tuple(len(place.choices) for place in word.places) for word in self.words),
         )
 
+    @property
+    def how_scored(self) -> list[str]:
+        n_places = _span(map(len, self.key.n_choices))
+        n_choices = _span(count for counts in self.key.n_choices for count in counts)
+        among = f"among {n_choices} alternatives" + f" at each of {n_places} places" * (n_places != "1")
+        is_shuffled = any(self._is_shuffled(*each) for word in self.words for each in enumerate(word.places))
+        order = "an order drawn for each listener" if is_shuffled else "a fixed order"
+        return [
+            f"Once the sound had ended, listeners chose {among}, which were shown in {order}.",
+            f"The score was the share of right choices, and the guess rate {self.average_task.guess_rate:.3g}.",
+            "After a shorter item, the noise went on until all sounds had the same length.",
+        ]
+
     def shown(self, item: int, seed: int) -> list[list[str]]:
         """Digits are in numerical order, a matrix's columns in alphabetical order, and the rest shuffled.
 
@@ -39,10 +54,10 @@ class ChoicesMode(ResponseMode):
         shown = []
         for number, place in enumerate(self.words[item].places):
             choices = sorted(place.choices, key=lambda choice: (choice.casefold(), choice))
-            if all(choice.isdecimal() for choice in choices):
-                choices.sort(key=int)
-            elif number not in self._columns:
+            if self._is_shuffled(number, place):
                 choices = shuffled(choices, seed, "choices", choices)
+            elif _are_numbers(place):
+                choices.sort(key=int)
             shown.append(choices)
         return shown
 
@@ -68,6 +83,9 @@ class ChoicesMode(ResponseMode):
             chosen.append(place.answer if is_right else wrong[random.integers(len(wrong))])
         return as_answer(chosen)
 
+    def _is_shuffled(self, number: int, place: ChoiceSet) -> bool:
+        return not (number in self._columns or _are_numbers(place))
+
     @cached_property
     def _columns(self) -> set[int]:
         """The places at which all items have the same choices, as in a matrix.
@@ -77,3 +95,12 @@ class ChoicesMode(ResponseMode):
         by_place = enumerate(zip(*(word.places for word in self.words), strict=False))
         sets = {number: {frozenset(place.choices) for place in places} for number, places in by_place}
         return {number for number, (first, *others) in sets.items() if len(first) > 2 and not others}
+
+
+def _are_numbers(place: ChoiceSet) -> bool:
+    return all(choice.isdecimal() for choice in place.choices)
+
+
+def _span(counts: Iterable[int]) -> str:
+    least, *more = sorted(set(counts))
+    return f"{least} to {more[-1]}" if more else str(least)

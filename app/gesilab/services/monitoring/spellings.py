@@ -1,12 +1,12 @@
 """Reviewing wrong answers, blind to their condition, and accepting one as a spelling."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Select, select
 
 from gesilab.design.items import Word
 from gesilab.design.modes.spellings import Spellings
@@ -15,10 +15,11 @@ from gesilab.errors import NotFound, Refusal
 from gesilab.scoring.words import fold
 from gesilab.services import studies
 from gesilab.services.jobs import scheduling
+from gesilab.services.monitoring.tally import tally
 from gesilab.services.results import cohorts
 from gesilab.services.results.cohorts import Cohort
 from gesilab.store.store import Store
-from gesilab.store.tables import listeners, responses
+from gesilab.store.tables import listeners
 
 SHOWN = 50
 
@@ -45,9 +46,9 @@ def commonest(store: Store, study: Study, cohort: Cohort, word: int | None = Non
     shown: dict[tuple[int, str], str] = {}
     with store.database.reading() as connection:
         if word is None and not spellings.most_answers:
-            wrong = (item for item, text, _ in _typed(connection, who, items) if spellings.misses(item, text))
+            wrong = (item for item, text, _ in tally(connection, who, items) if spellings.misses(item, text))
             items = set(islice(wrong, SHOWN))
-        for item, text, times in _typed(connection, who, items):
+        for item, text, times in tally(connection, who, items):
             totals[item] += times
             for target, typed in spellings.misses(item, text):
                 if word in (None, target):
@@ -109,15 +110,3 @@ def _listeners(study: Study, cohort: Cohort, word: int | None) -> Select[int]:
     if most := _most_listeners(study, word):
         return query.where(listeners.c.words_answered > 0).order_by(listeners.c.id.desc()).limit(most)
     return query
-
-
-def _typed(
-    connection: Connection, who: Select[int], items: Collection[int]
-) -> Iterator[tuple[int, str, int]]:
-    """Each item and answer exactly as typed, with its count, the commonest first."""
-    answer = responses.c["word", "value"]
-    listener_id = responses.c.listener_id + 0  # or SQLite goes listener by listener, and must then sort
-    query = select(*answer, func.count().label("times"))
-    query = query.where(responses.c.word.in_(list(items)), listener_id.in_(who))
-    with connection.execute(query.group_by(*answer).order_by(func.count().desc(), *answer)) as rows:
-        yield from ((row.word, row.value, row.times) for row in rows)

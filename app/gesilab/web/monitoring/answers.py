@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from gesilab.design.study import Study
 from gesilab.services.jobs import backlog, queue
-from gesilab.services.monitoring import spellings
+from gesilab.services.monitoring import confusions, spellings
 from gesilab.web.access import Experimenter, Reader
 from gesilab.web.context import StoreDep, StudyDep
 from gesilab.web.forms import posted
@@ -43,6 +43,7 @@ def show(
         alphabetical=sorted(enumerate(targets), key=lambda pair: pair[1].text.casefold()),
         wrong=review and spellings.commonest(store, study, shown.cohort, only),
         latest=review and spellings.latest_listeners(store, study, shown.cohort, only),
+        confusions=None if review else confusions.commonest(store, study, shown.cohort),
         is_rescoring=backlog.count_pending(store, study, queue.SCORING) > 0,
     )
 
