@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.person import Person
 
+PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
 _TEXTS = "group => [...group.querySelectorAll('.pick span')].map((each) => each.textContent)"
 
 

@@ -5,14 +5,13 @@ from playwright.sync_api import expect
 
 from gesilab.store.tables import responses
 from tests.browser.axe import violations
-from tests.browser.chooser import Chooser
+from tests.browser.chooser import PHONE, Chooser
 from tests.results.support import table
 from tests.support.adaptive import render_all
 from tests.support.closed_sets import GuessingEars, add_listed_study, add_rhyme_test
 from tests.support.server import eventually
 from tests.support.studies import rows
 
-PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
 MATRIX = [
     "Peter Kathy Lucy Alan Rachel Barry Steven Thomas Hannah Nina",
     "got sees bought gives sold likes has kept wins wants",

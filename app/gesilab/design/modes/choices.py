@@ -39,9 +39,10 @@ class ChoicesMode(ResponseMode):
         among = f"among {n_choices} alternatives" + f" at each of {n_places} places" * (n_places != "1")
         is_shuffled = any(self._is_shuffled(*each) for word in self.words for each in enumerate(word.places))
         order = "an order drawn for each listener" if is_shuffled else "a fixed order"
+        guess_rate = self.average_task.guess_rate
         return [
             f"Once the sound had ended, listeners chose {among}, which were shown in {order}.",
-            f"The score was the share of right choices, and the guess rate {self.average_task.guess_rate:.3g}.",
+            f"The score was the share of right choices, and the guess rate was {guess_rate:.3g}.",
             "After a shorter item, the noise went on until all sounds had the same length.",
         ]
 
