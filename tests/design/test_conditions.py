@@ -120,3 +120,12 @@ def test_the_methods_give_each_noise_its_snrs_and_each_chain_in_order():
         settings
     )
     assert conditions.block_sizes(settings) == "6 or 10"
+
+
+def test_the_levels_of_results_that_an_earlier_release_stored_still_count():
+    summary = {"missing": 0, "gains_db": [9, 9, 9], "normalised": False, "delays": None}
+    stored = {"words": [], "leading_sentence": "", "masker": "", "loudest_db": -20, "external": {"nr": {}}}
+    materials = Materials(**stored, result_summaries={"nr": summary | {"loudest_db": -9, "peak_db": 7.5}})
+    settings = validated({"name": "a", "conditions": [{"name": "nr", "external": True, "attenuation_db": 3}]})
+    study = Study(0, settings, Materials.model_validate_json(materials.model_dump_json()))
+    assert (study.volume_db, study.lowered_db) == (-12, 5)

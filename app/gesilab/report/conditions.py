@@ -19,10 +19,10 @@ def by_snrs(settings: StudySettings) -> dict[tuple[float, ...], list[str]]:
 
 def summaries(settings: StudySettings) -> dict[str, str]:
     """By condition, its processing and, if the study has several, its noise."""
-    several = len(settings.noises) > 1
+    if len(settings.noises) == 1:
+        return {each.name: each.summary for each in settings.conditions}
     return {
-        each.name: each.summary + f", in {settings.noise_of(each.name)}" * several
-        for each in settings.conditions
+        each.name: f"{each.summary}; noise: {settings.noise_of(each.name)}" for each in settings.conditions
     }
 
 
