@@ -1,7 +1,8 @@
 """The results of a group of listeners, as arrays with one entry for each cell.
 
 A cell is one listener in one condition at one SNR, so most arrays are shaped listeners × conditions × SNRs.
-NaN marks a missing value.
+The SNRs are those of all conditions together, so a condition with SNRs of its own has cells that are not
+`presented`. NaN marks a missing value.
 """
 
 import io
@@ -17,7 +18,7 @@ Mask = NDArray[np.bool_]
 Setting = Literal["all", "laboratory", "remote"]
 
 _BY_METRIC = ("features", "predicted_pct", "fitted", "extrapolated")
-_OF_THE_STUDY = ("conditions", "snrs_db")
+_OF_THE_STUDY = ("conditions", "snrs_db", "presented")
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,7 @@ class Cells(CellCounts):
     """Listeners come in the order that they finished.
 
     Attributes:
+        presented: Conditions × SNRs: those that anyone heard.
         srt_db: Listeners × conditions, with the bound in place of a censored SRT.
         censored: Listeners × conditions: −1 below the range, 1 above it, else 0.
         curves: Listeners × conditions × the `curve_parameters` of that fit.
@@ -86,6 +88,7 @@ class Cells(CellCounts):
 
     conditions: NDArray[np.str_]
     snrs_db: Floats
+    presented: Mask
     pseudonyms: NDArray[np.str_]
     settings: NDArray[np.str_]
     included: Mask

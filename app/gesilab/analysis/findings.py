@@ -3,16 +3,18 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from itertools import combinations
 from typing import Self
 
 import numpy as np
 from pydantic import TypeAdapter
 
 from gesilab.analysis.cells import Cells, Setting
+from gesilab.analysis.crossing import Roles
 from gesilab.analysis.group_srt import GroupSrt, SrtDifference, group_srts, srt_difference
+from gesilab.analysis.mixed.comparisons import compared_pairs
 from gesilab.analysis.prediction.calibration import Calibration
 from gesilab.analysis.prediction.evaluation import Errors, TTest, correlation, p_value
+from gesilab.analysis.prediction.hearing_loss import HearingLoss
 from gesilab.analysis.prediction.rho import Floats
 from gesilab.analysis.prediction.rho_fit import FittedLine
 from gesilab.analysis.prediction.srt import PredictedSrts, SrtErrors, SrtPair, srt_pairs
@@ -20,8 +22,6 @@ from gesilab.analysis.task import Answering
 
 # Predictions by GESI besides the main one, which is "gesi".
 ONE_RHO, ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO = "gesi_one_rho", "gesi_all", "gesi_all_one_rho"
-# With more conditions than this, each is compared only with the first.
-_MOST_CONDITIONS_IN_PAIRS = 4
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,7 @@ class Findings:
         tone_pips: Whether the listeners counted any.
         one_rho: The mean ρ of the included listeners who have one and no audiogram.
         views: The results for all listeners, and for each setting if the study has both.
+        hearing_loss: None unless an included listener has an audiogram.
     """
 
     n_finishers: int
@@ -116,6 +117,7 @@ class Findings:
     one_rho: float
     rho_line: FittedLine | None
     views: dict[Setting, View]
+    hearing_loss: HearingLoss | None = None
     answering: Answering = field(default_factory=Answering)
 
     def has_score_errors(self, predictions: Iterable[str]) -> bool:
@@ -158,8 +160,8 @@ def condition_srts(cells: Cells) -> list[ConditionSrt]:
     return [ConditionSrt(**vars(mean), group=group) for mean, group in pairs]
 
 
-def contrasts(cells: Cells) -> list[Contrast]:
-    """The differences between the conditions' group SRTs: every pair, or each against the first if many."""
+def contrasts(cells: Cells, roles: Roles) -> list[Contrast]:
+    """The differences between the conditions' group SRTs, for the pairs that the mixed model compares."""
     names, counts = cells.conditions.tolist(), (cells.snrs_db, cells.n_correct, cells.n_trials)
     return [
         Contrast(
@@ -167,8 +169,7 @@ def contrasts(cells: Cells) -> list[Contrast]:
             names[first],
             srt_difference(*counts, second, first, cells.guess_rate, dispersion=cells.dispersion),
         )
-        for first, second in combinations(range(len(names)), 2)
-        if first == 0 or len(names) <= _MOST_CONDITIONS_IN_PAIRS
+        for first, second in compared_pairs(names, roles)
     ]
 
 

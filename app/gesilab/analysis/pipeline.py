@@ -10,6 +10,7 @@ import numpy as np
 
 from gesilab.analysis import findings
 from gesilab.analysis.cells import CellCounts, Cells, Mask, Setting
+from gesilab.analysis.crossing import Roles
 from gesilab.analysis.findings import (
     ALL_CONDITIONS,
     ALL_CONDITIONS_ONE_RHO,
@@ -18,7 +19,7 @@ from gesilab.analysis.findings import (
     Sigmoids,
     View,
 )
-from gesilab.analysis.prediction import evaluation
+from gesilab.analysis.prediction import evaluation, held_out
 from gesilab.analysis.prediction.calibration import (
     PLACEHOLDERS,
     Calibration,
@@ -26,7 +27,8 @@ from gesilab.analysis.prediction.calibration import (
     fit_and_predict,
     predict,
 )
-from gesilab.analysis.prediction.midpoint import fit_midpoint
+from gesilab.analysis.prediction.hearing_loss import HearingLoss, Observed, against_hearing_loss
+from gesilab.analysis.prediction.midpoint import fit_midpoint, indices_at_srts
 from gesilab.analysis.prediction.rho import Floats, RhoLine
 from gesilab.analysis.prediction.rho_fit import GesiCells, fit_line
 from gesilab.analysis.prediction.srt import Status, errors_by_condition, predict_srts
@@ -48,6 +50,7 @@ class Plan:
         fit_conditions, fit_setting, fit_listeners: The part of the data that the sigmoid is fitted on.
         sigmoid_from: The name of another study whose sigmoids are used in place of this one's.
         adaptive: Whether the SNRs followed the answers, which biases the scores at each SNR.
+        roles: Each condition's noise and reference, if the conditions cross.
         stated_rho: The ρ of listeners with an audiogram.
     """
 
@@ -61,6 +64,7 @@ class Plan:
     sigmoid_from: str | None = None
     adaptive: bool = False
     stated_rho: float = 0.55
+    roles: Roles = field(default_factory=dict)
     answering: Answering = field(default_factory=Answering)
 
 
@@ -118,7 +122,8 @@ def analyse(
         tone_pips=bool(np.isfinite(cells.pip_mean).any()),
         one_rho=one_rho,
         rho_line=fit_line(cells, gesi, plan.rho_line) if plan.fit_rho_line and scores else None,
-        views={each: _view(cells, finishers, each, scores) for each in settings_shown(finishers)},
+        views={each: _view(cells, finishers, each, scores, plan.roles) for each in settings_shown(finishers)},
+        hearing_loss=_hearing_loss(trials, cells, rho, plan, used["gesi"]),
     )
     return Analysed(cells, found)
 
@@ -133,9 +138,12 @@ def _cells(trials: Trials, finishers: Sequence[Finisher], too_few_pips: Mask) ->
     """What was observed, with no predictions yet."""
     n_correct, n_trials = trials.counts()
     fits = [list(each.summary.srts.values()) for each in finishers]
+    presented = np.zeros(n_trials.shape[1:], bool)
+    presented[trials.rows["condition"], np.searchsorted(trials.snrs_db, trials.rows["snr_db"])] = True
     return Cells(
         conditions=np.array(trials.conditions),
         snrs_db=trials.snrs_db,
+        presented=presented,
         pseudonyms=np.array([each.pseudonym for each in finishers]),
         settings=np.array([each.setting for each in finishers]),
         included=np.array([each.included for each in finishers]),
@@ -167,8 +175,31 @@ def _midpoint(trials: Trials, cells: Cells, rho: Floats, plan: Plan, lender: Sig
     placeholders = PLACEHOLDERS[plan.gesi_version]
     if plan.sigmoid_from:
         return _borrowed(plan, lender, "gesi", "gesi", placeholders)
-    srt_db = np.where(_subset(cells, plan) & (cells.censored == 0), cells.srt_db, np.nan)
-    return fit_midpoint(trials, rho, srt_db, placeholders)
+    return fit_midpoint(trials, rho, _srts_to_fit(cells, plan), placeholders)
+
+
+def _srts_to_fit(cells: Cells, plan: Plan) -> Floats:
+    return np.where(_subset(cells, plan) & (cells.censored == 0), cells.srt_db, np.nan)
+
+
+def _hearing_loss(
+    trials: Trials, cells: Cells, rho: Floats, plan: Plan, calibration: Calibration
+) -> HearingLoss | None:
+    """GESI is calibrated as for everyone else, but without the listener whom it predicts."""
+    folds = held_out.Folds(np.where(cells.included, cells.average_loss_db, np.nan))
+    if not len(folds.listeners):
+        return None
+    if calibration.status != "fitted":
+        midpoints = np.full(len(cells), calibration.midpoint if calibration.status == "borrowed" else np.nan)
+    elif plan.adaptive:
+        midpoints = folds.mean_midpoints(indices_at_srts(trials, rho, _srts_to_fit(cells, plan)))
+    else:
+        fitted = cells.fitted["gesi"]
+        points = np.nonzero(fitted)[0], cells.features["gesi"][fitted, 0], cells.heard_pct[fitted]
+        midpoints = folds.sigmoid_midpoints(*points)
+    names, heard = (cells.pseudonyms.tolist(), cells.conditions.tolist()), cells.n_trials.any(axis=2)
+    observed = Observed(*names, cells.srt_db, cells.censored, heard)
+    return against_hearing_loss(observed, folds, held_out.gesi_srts(trials, rho, midpoints))
 
 
 def _with_scores(
@@ -234,7 +265,11 @@ def _errors(cells: CellCounts, who: Mask, prediction: Prediction) -> evaluation.
 
 
 def _view(
-    everyone: Cells, finishers: Sequence[Finisher], setting: Setting, predictions: dict[str, Prediction]
+    everyone: Cells,
+    finishers: Sequence[Finisher],
+    setting: Setting,
+    predictions: dict[str, Prediction],
+    roles: Roles,
 ) -> View:
     """The findings among the listeners of one setting. An adaptive study has no `predictions` of scores."""
     who = everyone.counted(setting)
@@ -264,7 +299,7 @@ def _view(
     return replace(
         view,
         srts=findings.condition_srts(cells),
-        contrasts=findings.contrasts(cells),
+        contrasts=findings.contrasts(cells, roles),
         errors={name: _errors(predicted, who, each) for name, each in predictions.items()},
         binomial_errors=evaluation.binomial_errors(predicted),
         t_tests={} if gesi_pct is None else evaluation.t_tests(cells.observed_pct, gesi_pct, calibrated),

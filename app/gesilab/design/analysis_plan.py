@@ -2,10 +2,12 @@
 
 from functools import lru_cache
 
+from gesilab.analysis.crossing import UNPROCESSED, Role, Roles
 from gesilab.analysis.pipeline import Plan
 from gesilab.analysis.prediction.rho import RhoLine
 from gesilab.analysis.summary import Rules
 from gesilab.design import measures
+from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 
 
@@ -37,17 +39,45 @@ def listener_rules(study: Study, has_audiogram: bool = False) -> Rules:
 def group_plan(study: Study) -> Plan:
     """How the listeners are analysed together."""
     analysis, rules = study.settings.analysis, listener_rules(study)
-    default = "unprocessed" if "unprocessed" in rules.conditions else rules.conditions[0]
+    fit_conditions = analysis.fit_conditions or _baselines(study.settings).values()
     return Plan(
         rho_line=rules.rho_line,
         gesi_version=analysis.gesi_version,
         measures=measures.names(study),
-        fit_conditions=[name for name in rules.conditions if name in (analysis.fit_conditions or [default])],
+        fit_conditions=[name for name in rules.conditions if name in fit_conditions],
         fit_setting=analysis.fit_setting,
         fit_listeners=analysis.fit_listeners,
         fit_rho_line=analysis.fit_rho_line and study.settings.design.tone_pips,
         stated_rho=analysis.rho_without_pips,
         sigmoid_from=analysis.sigmoid_from,
+        roles=condition_roles(study.settings),
         answering=study.mode.answering,
         adaptive=study.settings.design.is_adaptive,
     )
+
+
+def condition_roles(settings: StudySettings) -> Roles:
+    """Each condition's noise and reference, if there are several noises or WHIS follows an algorithm."""
+    if len(settings.noises) == 1 and not any(each.external and each.ear for each in settings.conditions):
+        return {}
+    roles, baselines = {}, _baselines(settings)
+    for name in (each.name for each in settings.conditions):
+        noise, processing = settings.noise_of(name), settings.processing_of(name)
+        if settings.counterpart_of(name, noise) != name:  # it repeats an earlier condition
+            processing += f" ({name})"
+        reference = settings.reference_of(name) or baselines[noise]
+        roles[name] = Role(noise, processing, None if name == baselines[noise] else reference)
+    return roles if any(each.reference for each in roles.values()) else {}
+
+
+def _baselines(settings: StudySettings) -> dict[str, str]:
+    """By noise: the condition named `unprocessed`, or else the first.
+
+    Among several noises only one can have that name, so a condition that is unprocessed comes next.
+    """
+
+    def rank(name: str) -> tuple[bool, bool]:
+        return name != UNPROCESSED, len(settings.noises) > 1 and settings.processing_of(name) != UNPROCESSED
+
+    names = sorted((each.name for each in settings.conditions), key=rank)
+    return {settings.noise_of(name): name for name in reversed(names)}

@@ -2,6 +2,7 @@
 
 from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL, compared_pairs
 from gesilab.analysis.population import LAPSE
+from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.planning.cost import Cost
 from gesilab.design.planning.plan import POWERS, Affordable, Option, Plan
 from gesilab.design.planning.power import FEWEST_LISTENERS, MOST_LISTENERS
@@ -24,7 +25,7 @@ def answer(plan: Plan | Cost) -> str:
     if not own.is_in_range:
         return (
             f"This design cannot detect {difference}: the SRT of {question.reference} or of "
-            f"{question.condition} lies too far outside its SNRs, which are {_snr_range(own)}."
+            f"{question.condition} lies too far outside its SNRs, which are {_snr_range(question, own)}."
         )
     if own.affordable:
         return _budget_answer(question, own, own.affordable)
@@ -70,7 +71,7 @@ def table(plan: Plan) -> dict[str, list[str]]:
 
 def _column(question: Question, option: Option) -> dict[str, str]:
     cells = {
-        "SNRs": _snr_range(option),
+        "SNRs": _snr_range(question, option),
         "Words for each listener": f"{option.settings.word_count:,}",
         "Minutes for each listener": f"{option.cost.minutes:,}",
         "Cost for each listener": _money(option.cost.each),
@@ -137,7 +138,7 @@ def _variation(question: Question) -> str:
 
 
 def _test(question: Question) -> str:
-    tests = len(compared_pairs(list(question.population.srts_db)))
+    tests = len(compared_pairs(list(question.population.srts_db), condition_roles(question.settings)))
     correction = f", with Holm’s correction for {tests} differences" * (tests > 1)
     return f"The test is the mixed model’s, two-sided at the {SIGNIFICANCE_LEVEL:.0%} level{correction}."
 
@@ -153,9 +154,11 @@ def _time_and_pay(cost: Cost) -> str:
     return f"The pay is {_money(money.hourly_pay)} an hour, plus a fee of {money.fee_pct:g}%. {minutes}"
 
 
-def _snr_range(option: Option) -> str:
-    snrs_db = option.settings.design.snrs_db
-    return f"{_db(snrs_db[0]).removesuffix(' dB')} to {_db(snrs_db[-1])}"
+def _snr_range(question: Question, option: Option) -> str:
+    """That of the two compared conditions, or of each if they differ."""
+    ranges = (option.settings.snrs_db(name) for name in (question.reference, question.condition))
+    texts = (f"{_db(snrs_db[0]).removesuffix(' dB')} to {_db(snrs_db[-1])}" for snrs_db in ranges)
+    return listed(list(dict.fromkeys(texts)))
 
 
 def _smallest(affordable: Affordable) -> str:

@@ -12,8 +12,8 @@ from gesilab.analysis.prediction.srt import index_curves, mean_allowances_db
 from gesilab.analysis.trials import Trials
 
 
-def fit_midpoint(trials: Trials, rho: Floats, srt_db: Floats, placeholders: tuple[float, ...]) -> Calibration:
-    """A sigmoid with a fitted midpoint. Its slope is the placeholder's, and has no effect on any SRT.
+def indices_at_srts(trials: Trials, rho: Floats, srt_db: Floats) -> Floats:
+    """GESI's index at each of these SRTs.
 
     Args:
         rho: For each row of `trials`, GESI's ρ.
@@ -26,6 +26,12 @@ def fit_midpoint(trials: Trials, rho: Floats, srt_db: Floats, placeholders: tupl
         of_own_items_db = srt_db[listeners, condition] + mean_allowances_db(trials, chosen)
         for listener, own_db, d in zip(listeners, of_own_items_db, curves, strict=True):
             at_srt[listener, condition] = np.interp(own_db, snrs_db, d)
+    return at_srt
+
+
+def fit_midpoint(trials: Trials, rho: Floats, srt_db: Floats, placeholders: tuple[float, ...]) -> Calibration:
+    """A sigmoid with a fitted midpoint. Its slope is the placeholder's, and has no effect on any SRT."""
+    at_srt = indices_at_srts(trials, rho, srt_db)
     used = np.isfinite(at_srt)
     n_listeners = int(used.any(axis=1).sum())
     n_trials = int((used[trials.listener, trials.rows["condition"]] & trials.rows["counted"]).sum())

@@ -92,18 +92,23 @@ def predict_srts(trials: Trials, rho: Floats, calibration: Calibration) -> Predi
         calibration: GESI's sigmoid. Placeholders predict no SRT.
     """
     shape = int(trials.listener.max()) + 1, len(trials.conditions)
+    if calibration.status == "uncalibrated" or calibration.midpoint is None:
+        return PredictedSrts(np.full(shape, np.nan), np.full(shape, Status.uncalibrated, np.int8))
+    return srts_at(trials, rho, np.full(shape[0], calibration.midpoint))
+
+
+def srts_at(trials: Trials, rho: Floats, midpoints: Floats) -> PredictedSrts:
+    """The SNRs at which each listener's index reaches their own midpoint, which is NaN if they have none."""
+    shape = len(midpoints), len(trials.conditions)
     found = PredictedSrts(np.full(shape, np.nan), np.full(shape, Status.too_few_snrs, np.int8))
-    if calibration.status == "uncalibrated" or calibration.weights is None:
-        found.status[:] = Status.uncalibrated
-        return found
-    a, b = calibration.weights
     for condition in range(shape[1]):
         chosen = np.flatnonzero(trials.rows["counted"] & (trials.rows["condition"] == condition))
         if len(np.unique(trials.rows["snr_db"][chosen])) > 1:
             listeners, snrs_db, d = index_curves(trials, chosen, rho[chosen])
             where = listeners, condition
-            found.srt_db[where], found.status[where] = _crossings(snrs_db, -(a * d + b))
+            found.srt_db[where], found.status[where] = _crossings(snrs_db, d - midpoints[listeners, None])
             found.srt_db[where] -= mean_allowances_db(trials, chosen)
+    found.status[np.isnan(midpoints)] = Status.uncalibrated
     return found
 
 
@@ -195,16 +200,16 @@ def _shape(sounds: Rows, weights: Floats, series: Floats) -> Floats:
     return np.asarray(np.linalg.solve(centred.T @ weights, centred.T @ series))
 
 
-def _crossings(snrs_db: Floats, log_odds: Floats) -> PredictedSrts:
-    """Where each row of `log_odds` first rises through 0. Its end segments go on as straight lines."""
-    is_up = log_odds >= 0
+def _crossings(snrs_db: Floats, margin: Floats) -> PredictedSrts:
+    """Where each row of `margin` first rises through 0. Its end segments go on as straight lines."""
+    is_up = margin >= 0
     end = np.where(is_up.any(axis=1), np.maximum(is_up.argmax(axis=1), 1), len(snrs_db) - 1)
-    before, after = (log_odds[np.arange(len(end)), knot] for knot in (end - 1, end))
+    before, after = (margin[np.arange(len(end)), knot] for knot in (end - 1, end))
     slope = (after - before) / (snrs_db[end] - snrs_db[end - 1])
     never = np.where(is_up[:, 0], -np.inf, np.inf)
     srt_db = np.where(slope > 0, snrs_db[end] - after / np.where(slope > 0, slope, 1), never)
     cases = {
-        Status.no_prediction: np.isnan(log_odds).any(axis=1),
+        Status.no_prediction: np.isnan(margin).any(axis=1),
         Status.index_falls_with_snr: is_up[:, 0] & ~is_up[:, -1],
         Status.far_below_the_snrs: srt_db < snrs_db[0] - FARTHEST_EXTRAPOLATION_DB,
         Status.far_above_the_snrs: srt_db > snrs_db[-1] + FARTHEST_EXTRAPOLATION_DB,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
 from gesilab.analysis.mixed.result import ModelFit
@@ -71,15 +72,27 @@ def plan(question: Question) -> Plan:
 
 
 def _with_other_procedure(question: Question) -> StudySettings:
-    """The study with the other procedure's preset. Fixed SNRs are centred on the two compared SRTs."""
-    own = question.settings.design
-    preset = PRESETS["full" if own.is_adaptive else "adaptive"].design
+    """The study with the other procedure's preset.
+
+    Fixed SNRs are centred on the two compared SRTs, and in any other noise on the mean of its SRTs.
+    """
+    settings, srts_db = question.settings, question.population.srts_db
+    preset = PRESETS["full" if settings.design.is_adaptive else "adaptive"].design
     changes = preset.model_dump(include={"procedure", "snrs_db", "words_per_cell", "block_size"})
-    if not preset.is_adaptive:
-        centre_db = question.population.srts_db[question.reference] + question.difference_db / 2
-        shift_db = round(min(max(centre_db, _LOWEST_CENTRE_DB), _HIGHEST_CENTRE_DB) - preset.middle_snr_db)
-        changes["snrs_db"] = tuple(each + shift_db for each in preset.snrs_db)
-    return question.settings.model_copy(update={"design": own.model_copy(update=changes)})
+
+    def snrs_db(condition: str) -> tuple[float, ...]:
+        if preset.is_adaptive:
+            return preset.snrs_db
+        alike = [name for name in srts_db if settings.noise_of(name) == settings.noise_of(condition)]
+        central = [question.reference, question.condition] if question.condition in alike else alike
+        centre_db = min(max(fmean(srts_db[name] for name in central), _LOWEST_CENTRE_DB), _HIGHEST_CENTRE_DB)
+        return tuple(each + round(centre_db - preset.middle_snr_db) for each in preset.snrs_db)
+
+    design = settings.design.model_copy(update=changes | {"snrs_db": snrs_db(question.condition)})
+    conditions = tuple(
+        each.model_copy(update={"snrs_db": snrs_db(each.name)}) for each in settings.conditions
+    )
+    return settings.model_copy(update={"design": design, "conditions": conditions})
 
 
 def _curve_sizes(largest_needed: int) -> list[int]:

@@ -12,6 +12,7 @@ from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL, compared_pair
 from gesilab.analysis.mixed.estimates import LEAST_SLOPE_SES
 from gesilab.analysis.population import StatedPopulation
 from gesilab.analysis.psychometric import Floats
+from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.planning.precision import Precision
 from gesilab.design.settings import StudySettings
 
@@ -21,26 +22,28 @@ _DIFFERENCES_DB = np.geomspace(0.02, 20, 50)  # those that are tried in the sear
 
 
 class Power:
-    """The chance that one condition is found to differ from the first."""
+    """The chance that one condition is found to differ from its reference."""
 
     def __init__(self, settings: StudySettings, population: StatedPopulation, condition: str) -> None:
         self._population = population
         self._srts_db = np.array(list(population.srts_db.values()), float)
-        count, self._condition = len(self._srts_db), list(population.srts_db).index(condition)
-        self._precision = Precision(settings, population, self._condition)
-        pairs = compared_pairs(list(population.srts_db))
-        self._pairs, self._tested = np.array(pairs), pairs.index((0, self._condition))
+        names, count = list(population.srts_db), len(self._srts_db)
+        pairs = compared_pairs(names, condition_roles(settings))
+        self._pairs, self._tested = np.array(pairs), [names[at] for _, at in pairs].index(condition)
+        self._reference, self._condition = pairs[self._tested]
+        self._precision = Precision(settings, population, pairs[self._tested])
         # The model gives no SRT that lies farther outside the SNRs than the spread of the group's curve.
         sds_db = population.spread_db, population.between_db, population.within_db, population.item_sd_db
-        margin_db, snrs_db = math.hypot(*sds_db), settings.design.snrs_db
-        self._lowest_db, self._highest_db = snrs_db[0] - margin_db, snrs_db[-1] + margin_db
+        margin_db, snrs_db = math.hypot(*sds_db), [settings.snrs_db(name) for name in names]
+        self._lowest_db = np.array([each[0] - margin_db for each in snrs_db])
+        self._highest_db = np.array([each[-1] + margin_db for each in snrs_db])
         # The same draws serve every number of listeners, so that the power rises smoothly with it.
         self._draws = np.random.default_rng(0).standard_normal((_STUDIES, count + 2))
 
     @property
     def is_in_range(self) -> bool:
         """Whether the two SRTs lie near enough to the design's SNRs for the model to compare them."""
-        return bool(self._in_range(self._srts_db)[[0, self._condition]].all())
+        return bool(self._in_range(self._srts_db)[[self._reference, self._condition]].all())
 
     def of(self, listeners: int, difference_db: float | None = None) -> float:
         """The share of studies with this many listeners in which the difference is significant.
@@ -49,7 +52,7 @@ class Power:
         """
         true_db = self._srts_db.copy()
         if difference_db is not None:
-            true_db[self._condition] = true_db[0] + difference_db
+            true_db[self._condition] = true_db[self._reference] + difference_db
         freedom = self._precision.freedom(listeners)
         t = self._t_values(true_db, listeners, freedom)
         # Holm's method tests the largest t first, and stops at the first one that fails.

@@ -28,15 +28,15 @@ _TRACK_START_ERROR_DB = 6.0
 
 
 class Precision:
-    """The precision of one design in one population, where `condition` is compared with condition 0."""
+    """The precision of one design in one population, for the difference between a `pair` of SRTs."""
 
-    def __init__(self, settings: StudySettings, population: StatedPopulation, condition: int) -> None:
+    def __init__(self, settings: StudySettings, population: StatedPopulation, pair: tuple[int, int]) -> None:
         self._settings, self._population = settings, population
         self._srts_db = np.array(list(population.srts_db.values()), float)
         per_cell = math.ceil(_MOST_WORDS_DRAWN / settings.cell_count)
         self._words_per_cell = min(per_cell, settings.design.words_per_cell)
         unit = np.eye(len(self._srts_db))
-        self._contrast = unit[condition] - unit[0]
+        self._contrast = unit[pair[1]] - unit[pair[0]]
         self._patterns = np.array([np.ones_like(unit), unit])  # of the variances between and within listeners
         variances = population.between_db**2, population.within_db**2 + _LEAST_VARIANCE_DB2
         self._prior = np.linalg.inv(np.tensordot(variances, self._patterns, 1))

@@ -6,8 +6,10 @@ from statistics import fmean
 
 from pydantic import Field
 
+from gesilab.analysis.mixed.comparisons import compared_pairs
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.population import StatedPopulation
+from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.planning.cost import Money, Pace
 from gesilab.design.settings import StudySettings
 from gesilab.errors import Refusal, require_within
@@ -19,7 +21,7 @@ class Stated(Money):
     effect_db: float = 1.0
     effect_sd_db: float | None = None
     srts_db: dict[str, float] = Field(default={})
-    condition: str | None = None  # the one that differs from the first by the effect
+    condition: str | None = None  # the one that differs from its reference by the effect
     between_db: float | None = None
     item_sd_db: float | None = None
     spread_db: float | None = None
@@ -31,7 +33,7 @@ class Question:
     """Everything that a plan assumes.
 
     Attributes:
-        population: Its SRTs hold the difference that is to be detected, between `condition` and the first.
+        population: Its SRTs hold the difference that is to be detected, between `condition` and `reference`.
         guessed: The conditions whose SRT is neither stated, supplied nor set by the difference.
         model: The mixed model of the study `stated.source`.
         supplied: The names of the population's values that were taken from that model.
@@ -48,7 +50,7 @@ class Question:
 
     @property
     def reference(self) -> str:
-        return self.settings.conditions[0].name
+        return references(self.settings)[self.condition]
 
     @property
     def difference_db(self) -> float:
@@ -58,6 +60,14 @@ class Question:
     def effect_sd_db(self) -> float:
         """How much a difference between two conditions varies from listener to listener."""
         return self.population.within_db * math.sqrt(2)
+
+
+def references(settings: StudySettings) -> dict[str, str]:
+    """The conditions that a plan can be for, each with the one that it is compared with."""
+    names, found = [each.name for each in settings.conditions], dict[str, str]()
+    for reference, at in compared_pairs(names, condition_roles(settings)):
+        found.setdefault(names[at], names[reference])
+    return found
 
 
 def ask(
@@ -71,12 +81,21 @@ def ask(
     supplied = {name: value for name, value in _variation_in(model).items() if name not in own}
 
     known_db = _srts_in(model, settings) | stated.srts_db
-    first, *others = (each.name for each in settings.conditions)
-    first_db = known_db.get(first, settings.design.middle_snr_db)
-    srts_db = {name: known_db.get(name, first_db) for name in (first, *others)}
-    condition = stated.condition or min(others, key=lambda name: abs(srts_db[name] - first_db))
-    is_lower = stated.effect_db < 0 or srts_db[condition] < first_db
-    srts_db[condition] = first_db + math.copysign(stated.effect_db, -1 if is_lower else 1)
+    reference_of = references(settings)
+
+    def expected_db(name: str) -> float:
+        """An unknown SRT is taken to be its reference's, or the middle of the SNRs if it has its own."""
+        if name in known_db:
+            return known_db[name]
+        if name in reference_of and settings.snrs_db(name) == settings.snrs_db(reference_of[name]):
+            return expected_db(reference_of[name])
+        return settings.middle_snr_db(name)
+
+    srts_db = {each.name: expected_db(each.name) for each in settings.conditions}
+    gaps_db = {name: srts_db[name] - srts_db[reference] for name, reference in reference_of.items()}
+    condition = stated.condition or min(gaps_db, key=lambda name: abs(gaps_db[name]))
+    sign = -1 if stated.effect_db < 0 or gaps_db[condition] < 0 else 1
+    srts_db[condition] = srts_db[reference_of[condition]] + math.copysign(stated.effect_db, sign)
 
     population = StatedPopulation(srts_db, seed=0, **supplied, **own)
     guessed = [name for name in srts_db if name not in (*known_db, condition)]
@@ -84,10 +103,13 @@ def ask(
 
 
 def _check(settings: StudySettings, stated: Stated) -> None:
-    first, *others = (each.name for each in settings.conditions)
-    if stated.condition not in (None, *others):
-        raise Refusal(f"The condition that is compared with {first} must be one of: {', '.join(others)}.")
-    if unknown := set(stated.srts_db) - {first, *others}:
+    if stated.condition not in (None, *(compared := references(settings))):
+        first, *others = set(compared.values())
+        reference = "its reference" if others else first
+        raise Refusal(
+            f"The condition that is compared with {reference} must be one of: {', '.join(compared)}."
+        )
+    if unknown := set(stated.srts_db) - {each.name for each in settings.conditions}:
         raise Refusal(f"The study has no condition named {min(unknown)!r}.")
     for name, srt_db in stated.srts_db.items():
         require_within(f"The SRT of {name} in dB", srt_db, -30, 50)

@@ -55,18 +55,17 @@ def _plot(
     title: str,
 ) -> list[tuple[object, ...]]:
     word_correct_axes(axes, panel, title)
-    fine_db = np.linspace(cells.snrs_db.min() - 1, cells.snrs_db.max() + 1, 120)
-    step_db = np.ptp(fine_db) / 25 / max(len(curves), 4)
+    step_db = (np.ptp(cells.snrs_db) + 2) / 25 / max(len(curves), 4)
     rows: list[tuple[object, ...]] = []
     for index, (condition, curve) in enumerate(zip(cells.conditions.tolist(), curves, strict=True)):
-        observed_pct = cells.pooled_pct[index]
+        own = cells.presented[index]
+        snrs_db, observed_pct = cells.snrs_db[own], cells.pooled_pct[index, own]
+        fine_db = np.linspace(snrs_db.min() - 1, snrs_db.max() + 1, 120)
         # A single listener's points often coincide, so each condition's are shifted sideways.
         aside_db = (index - (len(curves) - 1) / 2) * step_db * (len(cells) == 1)
         plot(axes, fine_db, 100 * proportion_correct(fine_db, *curve), look[condition], marker="")
-        plot(
-            axes, cells.snrs_db + aside_db, observed_pct, look[condition], linestyle="", mec="white", mew=0.5
-        )
-        counts = cells.n_trials[:, index].sum(axis=0), cells.n_correct[:, index].sum(axis=0)
-        columns = cells.snrs_db, *counts, observed_pct, 100 * proportion_correct(cells.snrs_db, *curve)
+        plot(axes, snrs_db + aside_db, observed_pct, look[condition], linestyle="", mec="white", mew=0.5)
+        counts = cells.n_trials[:, index, own].sum(axis=0), cells.n_correct[:, index, own].sum(axis=0)
+        columns = snrs_db, *counts, observed_pct, 100 * proportion_correct(snrs_db, *curve)
         rows += [(condition, *row) for row in zip(*(each.tolist() for each in columns), strict=True)]
     return rows

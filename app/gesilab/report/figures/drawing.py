@@ -205,4 +205,5 @@ def word_correct_axes(axes: Axes, panel: Panel, title: str) -> None:
     score_lines(axes, answering.guess_rate)
     axes.set(xlabel="SNR (dB)", ylabel=f"{score_name(answering)} (%)", ylim=(-3, 103))
     set_title(axes, title)
-    axes.set_xticks(sorted(cells.snrs_db))
+    if cells.presented.all():  # the SNRs of several conditions may lie too close for a tick at each
+        axes.set_xticks(sorted(cells.snrs_db))

@@ -62,7 +62,8 @@ def against_observed(panels: Sequence[Panel], metric: str) -> Drawing:
                 plot(axes, x[~filled], y[~filled], look[condition], size, _OPEN)
             where = np.meshgrid(who, cells.conditions, cells.snrs_db, indexing="ij")
             columns = (
-                each.ravel().tolist() for each in (*where, observed_pct, predicted_pct, fitted, extrapolated)
+                each[:, cells.presented].ravel().tolist()
+                for each in (*where, observed_pct, predicted_pct, fitted, extrapolated)
             )
             rows += [(*panel.source, *row, calibration.status) for row in zip(*columns, strict=True)]
         _frame(axes, panel, metric)
@@ -100,10 +101,7 @@ def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
     look, rows = looks(conditions_of(panels)), list[tuple[object, ...]]()
     for panel, axes in zip(panels, all_axes, strict=True):
         cells, status = panel.cells, panel.findings.calibrations[metric].status
-        order, predicted_pct = (
-            cells.snrs_db.argsort(),
-            cells.pooled_prediction_pct(cells.predicted_pct[metric]),
-        )
+        predicted_pct = cells.pooled_prediction_pct(cells.predicted_pct[metric])
         fitted, extrapolated = cells.fitted[metric].sum(axis=0), cells.extrapolated[metric].sum(axis=0)
         note = " (uncalibrated)" if status == "uncalibrated" else " (filled: fitted)" if fitted.any() else ""
         key = f"Lines: {METRIC_LABELS[metric]}. Points: observed{note}"
@@ -113,7 +111,9 @@ def against_snr(panels: Sequence[Panel], metric: str) -> Drawing:
                 cells.snrs_db,
                 *(each[index] for each in (cells.pooled_pct, predicted_pct, fitted, extrapolated)),
             )
-            snrs_db, observed, predicted, *counts = (each[order].tolist() for each in columns)
+            snrs_db, observed, predicted, *counts = (
+                each[cells.presented[index]].tolist() for each in columns
+            )
             face = {} if fitted[index].any() else {"markerfacecolor": "none"}
             plot(axes, snrs_db, predicted, look[condition], marker="")
             plot(axes, snrs_db, observed, look[condition], face, linestyle="")

@@ -1,7 +1,6 @@
 """The tables of each finisher's SRTs and predictions."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 
@@ -65,7 +64,8 @@ def _cells(export: Export, metric: str) -> Iterator[tuple[Row, Row, Row, Row]]:
         findings.calibrations[metric].status,
         {name: i for i, name in enumerate(cells.pseudonyms)},
     )
-    grid = list(product(cells.conditions.tolist(), cells.snrs_db.tolist()))
+    condition, snr = heard = np.nonzero(cells.presented)
+    grid = list(zip(cells.conditions[condition].tolist(), cells.snrs_db[snr].tolist(), strict=True))
     arrays = (
         cells.n_trials,
         cells.n_correct,
@@ -77,9 +77,9 @@ def _cells(export: Export, metric: str) -> Iterator[tuple[Row, Row, Row, Row]]:
         if (index := index_of.get(listener.pseudonym)) is None:
             continue
         own = rounded(float(cells.pip_mean[index]), float(cells.rho[index]))
-        features = np.round(cells.features[metric][index], 8).reshape(len(grid), -1).tolist()
+        features = np.round(cells.features[metric][index][heard], 8).tolist()
         columns = (
-            each[index].ravel().tolist()
+            each[index][heard].tolist()
             for each in (*arrays, cells.fitted[metric], cells.extrapolated[metric], reasons)
         )
         for cell, values, *observed, pct, fitted, outside, why in zip(grid, features, *columns, strict=True):

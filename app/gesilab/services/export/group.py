@@ -59,7 +59,7 @@ def _group_predictions(export: Export) -> Iterator[Row]:
         for metric, each in cells.predicted_pct.items():
             predicted_pct, status = cells.pooled_prediction_pct(each), findings.calibrations[metric].status
             shares = cells.fitted[metric].sum(axis=0), cells.extrapolated[metric].sum(axis=0)
-            for at in np.ndindex(observed_pct.shape):
+            for at in zip(*np.nonzero(cells.presented), strict=True):
                 cell = cells.conditions[at[0]], cells.snrs_db[at[1]], *(int(count[at]) for count in counts)
                 word_correct = rounded(observed_pct.item(at), predicted_pct.item(at))
                 yield *who, metric, *cell, *word_correct, status, *(int(count[at]) for count in shares)
