@@ -27,7 +27,7 @@ from gesilab.analysis.prediction.calibration import (
     fit_and_predict,
     predict,
 )
-from gesilab.analysis.prediction.hearing_loss import HearingLoss, Observed, against_hearing_loss
+from gesilab.analysis.prediction.hearing_loss import CENSORED, HearingLoss, Observed, against_hearing_loss
 from gesilab.analysis.prediction.midpoint import fit_midpoint, indices_at_srts
 from gesilab.analysis.prediction.rho import Floats, RhoLine
 from gesilab.analysis.prediction.rho_fit import GesiCells, fit_line
@@ -37,7 +37,6 @@ from gesilab.analysis.task import Answering
 from gesilab.analysis.trials import Trials
 
 _SETTINGS: tuple[Setting, ...] = ("laboratory", "remote")
-_CENSORED = {"below range": -1, "above range": 1}
 _NONE_TO_LEND = Calibration("uncalibrated", None, "the SNRs are adaptive, which gives no sigmoid")
 
 
@@ -150,7 +149,7 @@ def _cells(trials: Trials, finishers: Sequence[Finisher], too_few_pips: Mask) ->
         pip_mean=np.array([each.summary.pip_mean for each in finishers], np.float64),
         rho=np.array([each.summary.rho for each in finishers], np.float64),
         srt_db=np.array([[fit.value_db for fit in row] for row in fits], np.float64),
-        censored=np.array([[_CENSORED.get(fit.reason or "", 0) for fit in row] for row in fits], np.int8),
+        censored=np.array([[CENSORED.get(fit.reason or "", 0) for fit in row] for row in fits], np.int8),
         curves=np.array([[fit.curve_parameters for fit in row] for row in fits]),
         too_few_pips=too_few_pips,
         predicted_srt_db=np.full(n_trials.shape[:2], np.nan),

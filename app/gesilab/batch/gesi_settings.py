@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gesilab.auditory.listener import NORMAL, Listener
 from gesilab.auditory.metrics import METRICS
 
+CHANNELS = "left", "right"  # of a stereo file
 _FEATURES = {"haspi_v1": ("haspi_v1_cepstral", "haspi_v1_coherence")}  # the others have one value
 
 

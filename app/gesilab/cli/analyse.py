@@ -38,7 +38,11 @@ def analyse(
     encoding: Annotated[str, typer.Option(help="That of a text file.", rich_help_panel=TABLE)] = "utf-8",
     baseline: Annotated[
         str | None,
-        typer.Option(metavar="CONDITION", help="Compare the others with this one.", rich_help_panel=MODEL),
+        typer.Option(
+            metavar="CONDITION",
+            help="Compare the others with this one, in each noise.",
+            rich_help_panel=MODEL,
+        ),
     ] = None,
     guess_rate: Annotated[
         float | None,
@@ -75,8 +79,21 @@ def analyse(
     ] = None,
     gesi_version: Annotated[str, typer.Option(help="2023 or 2025.", rich_help_panel=SOUNDS)] = "2023",
     level: Annotated[
-        float, typer.Option(help="The level of each reference, in dB SPL.", rich_help_panel=SOUNDS)
-    ] = 65,
+        float | None,
+        typer.Option(
+            help="The level of each reference, in dB SPL.",
+            show_default="65, but needed with audiograms",
+            rich_help_panel=SOUNDS,
+        ),
+    ] = None,
+    audiograms: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The listeners' audiograms, as a table or a Clarity listeners.json. The better ear counts.",
+            rich_help_panel=SOUNDS,
+        ),
+    ] = None,
     match_level: Annotated[
         bool,
         typer.Option("--match-level", help="Bring each test to its reference's RMS.", rich_help_panel=SOUNDS),
@@ -95,7 +112,7 @@ def analyse(
 
     It reads the columns listener, item (or word), condition, snr_db, and correct or n_correct with n_scored.
 
-    Optional are talker, guess_rate, included, counted, rho, and the sound files reference and test.
+    Optional are noise, talker, guess_rate, included, counted, rho, and the sound files reference and test.
     """
     from gesilab.table_analysis import files, folder
     from gesilab.table_analysis.analyse import analyse as analyse_table
@@ -116,6 +133,7 @@ def analyse(
             fit_conditions=fit_condition or (),
             gesi_version=gesi_version,
             level_db_spl=level,
+            audiograms=audiograms,
             match_level=match_level,
             jobs=jobs,
         )

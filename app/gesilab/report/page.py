@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gesilab.bundled import bundled
 from gesilab.report import wording
+from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 
 
@@ -21,4 +22,6 @@ def render(template: str, figure_files: Mapping[str, bytes], **values: object) -
         if name.endswith(".svg")
     }
     page = jinja.get_template(template)
-    return page.render(pictures=pictures, wording=wording, model_text=model_text, **values).encode()
+    return page.render(
+        pictures=pictures, wording=wording, model_text=model_text, loss_text=loss_text, **values
+    ).encode()

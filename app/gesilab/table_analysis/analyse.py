@@ -91,16 +91,17 @@ def analyse(
     metrics: Sequence[str] = ("stoi", "estoi"),
     fit_conditions: Sequence[str] = (),
     gesi_version: str = "2023",
-    level_db_spl: float = 65,
+    level_db_spl: float | None = None,
+    audiograms: str | os.PathLike[str] | None = None,
     match_level: bool = False,
     jobs: int | None = None,
 ) -> TableAnalysis:
     """Analyse a table with one row for each trial, as a study is analysed.
 
     The table has the columns `listener`, `snr_db`, and `correct` or else `n_correct` with `n_scored`. It
-    should have `item` (or `word`) and `condition`, and may have `talker`, `guess_rate`, `included` and
-    `counted`. If it names sound files in `reference` and `test`, the metrics are compared as well, GESI with
-    the column `rho` if there is one, and `snr_db` may be missing. docs/own-table.md has the details.
+    should have `item` (or `word`) and `condition`, and may have `noise`, `talker`, `guess_rate`, `included`
+    and `counted`. If it names sound files in `reference` and `test`, the metrics are compared as well, GESI
+    with the column `rho` if there is one, and `snr_db` may be missing. docs/own-table.md has the details.
 
     Args:
         table: The path of a CSV, TSV or xlsx file, a pandas DataFrame, or a mapping from names to columns.
@@ -108,14 +109,17 @@ def analyse(
         where: Use only the rows with these values, such as {"group": "young", "block": [2, 3]}.
         sheet: The sheet to read, if several in a workbook hold trials.
         encoding: That of a text file.
-        baseline: The condition that the others are compared with.
+        baseline: The condition that the others are compared with: in each noise, if there are several.
         guess_rate: The chance that a guess is right, for a table that has no such column. The default is 0.
         lapse: The lapse rate of the mixed model. By default it is estimated.
         one_spread: Whether all conditions share one σ. With `lapse=0`, this is lme4's probit model.
         metrics: Those that GESI is compared with: stoi, estoi, mbstoi, haspi_v2 and haspi_v1.
         fit_conditions: The conditions that the metrics' sigmoids are fitted on. The default is all.
         gesi_version: "2023" or "2025".
-        level_db_spl: The level at which each reference would have been heard.
+        level_db_spl: The level at which each reference would have been heard. It must be stated if
+            there are audiograms, and is otherwise 65.
+        audiograms: The path of a table of the listeners' audiograms, or of a Clarity `listeners.json`. GESI
+            and HASPI then hear with each listener's own ears, and the better ear counts.
         match_level: Whether to bring each test file to its reference's level.
         jobs: How many processes share the work. The default is one for each core.
 
@@ -141,11 +145,18 @@ def analyse(
         one_spread=one_spread,
         fit_conditions=options.labels(fit_conditions),
         scoring=options.scoring(metrics, gesi_version, level_db_spl, match_level),
+        audiograms=options.path_of_audiograms(audiograms),
+        encoding=options.checked_encoding(encoding),
     )
     mapped = checked_mapping(columns or {})
     if isinstance(table, str | os.PathLike):
         path = Path(table).expanduser().absolute()
-        source = sources.from_file(path, mapped, chosen.where, sheet, options.checked_encoding(encoding))
+        source = sources.from_file(path, mapped, chosen.where, sheet, encoding)
     else:
         source = sources.from_columns(table, mapped, chosen.where)
+    if chosen.audiograms and "test" in source.columns and level_db_spl is None:
+        raise Refusal(
+            "With audiograms, the level of the sounds decides what is audible. State the level of each "
+            "reference in dB SPL, as in --level 65, or in Python level_db_spl=65."
+        )
     return TableAnalysis(find(trial_table(source, chosen), chosen, jobs))

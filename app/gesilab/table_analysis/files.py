@@ -41,7 +41,7 @@ def contents(findings: Findings) -> dict[str, bytes]:
 def _drawings(findings: Findings) -> Iterator[tuple[str, "Drawing"]]:
     import matplotlib  # here, as it is slow to load
 
-    from gesilab.report.figures import drawing, mixed, predicted_srts, scores
+    from gesilab.report.figures import drawing, hearing_loss, mixed, predicted_srts, scores
 
     table, found = findings.table, findings.predictions
     listeners, conditions, _ = table.names
@@ -59,6 +59,8 @@ def _drawings(findings: Findings) -> Iterator[tuple[str, "Drawing"]]:
                 everyone, {}, listeners, conditions, findings.alone_db, found.srts
             )
             yield "predicted_srts", predicted_srts.against_observed([pairs])
+        if findings.hearing_loss:
+            yield "hearing_loss", hearing_loss.against_loss(findings.hearing_loss, table.simulated, {})
 
 
 def _report(findings: Findings, figures: dict[str, bytes]) -> bytes:

@@ -11,6 +11,8 @@ import numpy as np
 from gesilab.analysis.alone import fit_alone
 from gesilab.analysis.mixed.fit import fit_model
 from gesilab.analysis.mixed.result import ModelFit
+from gesilab.analysis.prediction.hearing_loss import CENSORED, HearingLoss, Observed, against_hearing_loss
+from gesilab.analysis.prediction.srt import PredictedSrts, Status
 from gesilab.analysis.psychometric import Floats, SrtFit
 from gesilab.analysis.reliability import SplitHalf, split_half
 from gesilab.analysis.trials import Rows
@@ -45,6 +47,21 @@ class Findings:
         return srts_db
 
     @cached_property
+    def hearing_loss(self) -> HearingLoss | None:
+        """None without audiograms, or without SNRs."""
+        if not (self.table.audiograms.by_listener and np.ptp(self.table.rows["snr_db"])):
+            return None
+        shape, found = self.alone_db.shape, self.predictions
+        arrays = np.full(shape, np.nan), np.zeros(shape, np.int8), np.zeros(shape, bool)
+        observed = Observed(self.table.names.listeners, self.table.names.conditions, *arrays)
+        for place, fit in self.fitted_alone.items():
+            observed.srt_db[place], observed.heard[place] = fit.value_db, True
+            observed.censored[place] = CENSORED.get(fit.reason or "", 0)
+        unpredicted = np.full(shape, Status.uncalibrated if found else Status.no_prediction, np.int8)
+        gesi = (found and found.held_out) or PredictedSrts(np.full(shape, np.nan), unpredicted)
+        return against_hearing_loss(observed, self.table.folds, gesi)
+
+    @cached_property
     def reliability(self) -> SplitHalf:
         return split_half(self.table.rows, self.table.listener, self.table.names, self.model)
 
@@ -63,7 +80,7 @@ def _fit(table: TrialTable, options: Options, jobs: int | None) -> tuple[ModelFi
     groups = _groups(table)
     trials = table.rows, table.listener, table.names
     tasks: list[Callable[[], Any]] = [
-        partial(fit_model, *trials, lapse=options.lapse, one_spread=options.one_spread),
+        partial(fit_model, *trials, roles=table.roles, lapse=options.lapse, one_spread=options.one_spread),
         *(
             partial(_fit_alone, table.has("allowance_db"), table.has("item"), groups[n : n + _SRTS_PER_TASK])
             for n in range(0, len(groups), _SRTS_PER_TASK)

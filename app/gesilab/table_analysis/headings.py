@@ -13,6 +13,9 @@ HEADINGS = {
     "listener": ("listener", "participant", "subject"),
     "item": ("item", "word", "sentence"),
     "condition": ("condition",),
+    "noise": ("noise", "masker"),
+    "processing": ("processing",),
+    "reference_condition": ("reference_condition",),
     "snr_db": ("snr_db", "snr"),
     "correct": ("correct",),
     "n_correct": ("n_correct",),
@@ -29,6 +32,7 @@ HEADINGS = {
     "condition_order": ("condition_order",),
 }
 _SOUND_ROLES = {"reference", "test"}
+_WITH_NOISES = {"processing", "reference_condition"}
 
 Mapped = Mapping[str, str | None]  # by role, the user's own heading, or None to read no column in that role
 
@@ -81,6 +85,10 @@ def layout(name: str, header: Sequence[str], mapped: Mapped, selecting: Collecti
         found.pop("correct", None)
     elif mapped.get("correct"):
         found = {role: at for role, at in found.items() if role not in ("n_correct", "n_scored")}
+    if "noise" not in found:
+        found = {role: at for role, at in found.items() if role not in _WITH_NOISES}
+    elif "condition" not in found and "processing" in found:
+        found["condition"] = found.pop("processing")
     if not found.keys() >= _SOUND_ROLES:  # alone, either heading is likely to mean something else
         if mapped.get("reference") or mapped.get("test"):
             problems.append("Measuring sounds takes both of the columns `reference` and `test`.")

@@ -2,6 +2,8 @@
 
 import gesilab
 from gesilab.analysis.psychometric import CENSORING_MARGIN_DB, LAPSE_RATE
+from gesilab.auditory.metrics import METRICS
+from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.report.references import MIXED_MODEL, SPLIT_HALF, references
 from gesilab.report.wording import METRIC_LABELS, likelihood, listed
@@ -29,6 +31,7 @@ def paragraph(findings: Findings) -> str:
         )
     if findings.predictions:
         sentences += _prediction_methods(findings, findings.predictions)
+    sentences += loss_text.methods(None if table.simulated else findings.hearing_loss)
     return " ".join(filter(None, sentences))
 
 
@@ -49,9 +52,14 @@ def _prediction_methods(findings: Findings, found: Predictions) -> list[str]:
     scoring, table = findings.options.scoring, findings.table
     rho = "each trial’s own ρ" if table.has("rho") else f"ρ = {scoring.rho:g}"
     others = [METRIC_LABELS[metric] for metric in scoring.metrics]
+    own = [METRIC_LABELS[metric] for metric in scoring.metrics if METRICS[metric].minds_hearing]
+    n_own = len(table.audiograms.by_listener)
     sentences = [
-        f"GESI (version {scoring.version}) compared each test sound with its reference, at {rho}, for normal "
-        f"hearing and with the reference at {scoring.level_db_spl:g} dB SPL.",
+        f"GESI (version {scoring.version}) compared each test sound with its reference, at {rho}, "
+        f"{'' if n_own else 'for normal hearing and '}with the reference at {scoring.level_db_spl:g} dB SPL.",
+        f"For {counted(n_own, 'listener')}, {listed(['GESI', *own])} heard each sound with the audiogram of "
+        "each ear, and the better ear counted." * bool(n_own),
+        "The others were taken to have normal hearing." * (0 < n_own < len(table.names.listeners)),
         "Each test sound was first brought to its reference’s level." * scoring.match_level,
         f"The aligned sounds were also measured with {listed(others)}." * bool(others),
     ]
@@ -60,7 +68,7 @@ def _prediction_methods(findings: Findings, found: Predictions) -> list[str]:
             f"A cell held one listener’s trials in one condition {found.cell_shares}.",
             "Its score was corrected for guessing." * bool(table.rows["guess_rate"].any()),
             "The score was predicted from the cell’s mean index d as 100/(1 + exp(a·d + b)), fitted by least "
-            f"squares on {listed(findings.options.fit_conditions) or 'all conditions'}.",
+            f"squares on {listed(table.fit_conditions) or 'all conditions'}.",
             "Each listener was predicted by the sigmoid that was fitted on the others.",
         ]
     if found.srts:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gesilab.analysis.prediction.srt import srt_pairs
-from gesilab.batch.gesi_settings import columns_of
+from gesilab.batch.gesi_settings import CHANNELS, columns_of
 from gesilab.report.table import Columns, ResultTable, Row, rounded
 from gesilab.table_analysis.findings import Findings
 
@@ -20,7 +20,7 @@ def tables_of(findings: Findings) -> dict[str, ResultTable[Findings]]:
     if not findings.predictions:
         return {}
     tables = {
-        "measures": _measures_table(findings.options.scoring.metrics),
+        "measures": _measures_table(findings),
         "metric_errors": _METRIC_ERRORS,
         "metric_conditions": _METRIC_CONDITIONS,
         "metric_predictions": _METRIC_PREDICTIONS,
@@ -35,11 +35,15 @@ def _values(numbers: ArrayLike) -> list[float | None]:
 def _measures(findings: Findings) -> Iterator[Row]:
     table, found = findings.table, findings.predictions
     assert found
-    _, firsts = np.unique(np.column_stack([table.sound, found.rho]), axis=0, return_index=True)
-    for trial, sound in zip(firsts, table.sound[firsts], strict=True):
-        others = [value for values in found.measures.other_metrics.values() for value in values[sound]]
+    is_own = found.heard != table.sound
+    distinct = np.column_stack([table.sound, np.where(is_own, table.listener, -1), found.rho])
+    for trial in np.unique(distinct, axis=0, return_index=True)[1]:
+        others = [value for values in found.other_metrics.values() for value in values[trial]]
         values = _values([found.rho[trial], found.gesi_d[trial], *others])
-        yield *table.file_names[sound], *values, found.measures.errors.get(sound)
+        error = found.measures.errors.get(found.heard[trial])
+        row = *table.file_names[table.sound[trial]], *values, error
+        whose = table.names.listeners[table.listener[trial]], None if error else CHANNELS[found.ear[trial]]
+        yield (*row, *(whose if is_own[trial] else (None, None))) if table.audiograms.by_listener else row
 
 
 def _metric_errors(findings: Findings) -> Iterator[Row]:
@@ -85,8 +89,8 @@ def _predicted_srts(findings: Findings) -> Iterator[Row]:
         yield *findings.table.who(listener, condition), *values, fit.reason, pair.status.label
 
 
-def _measures_table(metrics: tuple[str, ...]) -> ResultTable[Findings]:
-    others = [column for metric in metrics for column in columns_of(metric)]
+def _measures_table(findings: Findings) -> ResultTable[Findings]:
+    others = [column for metric in findings.options.scoring.metrics for column in columns_of(metric)]
     columns = {
         "reference": "The clean speech.",
         "test": "What was heard.",
@@ -95,7 +99,12 @@ def _measures_table(metrics: tuple[str, ...]) -> ResultTable[Findings]:
         **dict.fromkeys(others, "That metric's value. Empty if there is too little speech for it."),
         "error": "Why the pair could not be measured. Empty if it was.",
     }
-    return ResultTable("One row for each pair of sound files, at each ρ that it has.", columns, _measures)
+    about = "One row for each pair of sound files, at each ρ that it has."
+    if findings.table.audiograms.by_listener:
+        about += " A listener with an audiogram has rows of their own."
+        columns["listener"] = "Whose audiogram GESI and HASPI heard it with. Empty for normal hearing."
+        columns["ear"] = "Their better ear for this sound, which gesi_d is of."
+    return ResultTable(about, columns, _measures)
 
 
 _METRIC_PREDICTIONS = ResultTable(

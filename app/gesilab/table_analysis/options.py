@@ -1,9 +1,11 @@
 """The choices that an analysis of a table follows. `gesilab.analyse` explains them."""
 
 import codecs
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 
 from gesilab.analysis.psychometric import HIGHEST_GUESS_RATE
 from gesilab.auditory.checks import checked_level
@@ -24,6 +26,8 @@ class Options:
     one_spread: bool
     fit_conditions: list[str]
     scoring: Settings
+    audiograms: Path | None
+    encoding: str
 
     def __post_init__(self) -> None:
         for name, value, highest in (
@@ -36,7 +40,9 @@ class Options:
     @property
     def recorded(self) -> dict[str, object]:
         """The options by the names that `gesilab.analyse` gives them."""
-        return {name: value for name, value in vars(self).items() if name != "scoring"} | {
+        plain = {name: value for name, value in vars(self).items() if name not in ("scoring", "encoding")}
+        return plain | {
+            "audiograms": self.audiograms and self.audiograms.name,
             "metrics": self.scoring.metrics,
             "gesi_version": self.scoring.version,
             "level_db_spl": self.scoring.level_db_spl,
@@ -51,14 +57,24 @@ def labels(given: object) -> list[str]:
     return [cell_text(given)]
 
 
-def scoring(metrics: str | Sequence[str], version: str, level_db_spl: float, match_level: bool) -> Settings:
+def scoring(
+    metrics: str | Sequence[str], version: str, level_db_spl: float | None, match_level: bool
+) -> Settings:
     """How the sound files are measured."""
     return Settings(
         version=checked_version(version).name,
-        level_db_spl=checked_level(level_db_spl),
+        level_db_spl=checked_level(Settings.level_db_spl if level_db_spl is None else level_db_spl),
         match_level=match_level,
         metrics=checked_metrics(metrics if isinstance(metrics, str) else ",".join(metrics)),
     )
+
+
+def path_of_audiograms(given: object) -> Path | None:
+    if given is None:
+        return None
+    if not isinstance(given, str | os.PathLike):
+        raise Refusal(f"audiograms must be the path of a file, not a {type(given).__name__}.")
+    return Path(given).expanduser().absolute()
 
 
 def checked_encoding(encoding: str) -> str:

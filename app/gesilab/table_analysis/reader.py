@@ -15,7 +15,7 @@ from gesilab.report.wording import counted
 from gesilab.table_analysis import values
 from gesilab.table_analysis.sources import Source
 
-MOST_NAMES = {"listener": 20_000, "condition": 100, "item": 60_000, "talker": 60_000}
+MOST_NAMES = {"listener": 20_000, "condition": 100, "noise": 100, "item": 60_000, "talker": 60_000}
 _MOST_PROBLEMS = 20
 _Mask = NDArray[np.bool_]
 

@@ -2,30 +2,39 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
+from gesilab.report.hearing_loss.tables import HEARING_LOSS_TABLES
+from gesilab.report.mixed.benefit_tables import BENEFIT_TABLES
 from gesilab.report.mixed.tables import MODEL_TABLES
 from gesilab.report.srt_columns import SRT_FIT, srt_cells
 from gesilab.report.table import ResultTable, Row, rounded
 from gesilab.table_analysis import metric_tables
 from gesilab.table_analysis.findings import Findings
 
+Part = TypeVar("Part")
+
 
 def tables_of(findings: Findings) -> dict[str, ResultTable[Findings]]:
     """The tables that these findings give, by name. The model's are there even if they are empty."""
-    tables = {
-        name: ResultTable(table.about, table.columns, partial(_of_model, name))
-        for name, table in MODEL_TABLES.items()
-    }
+    tables = _of(findings.model, MODEL_TABLES | (BENEFIT_TABLES if findings.table.roles else {}))
     tables["condition_scores"] = _CONDITION_SCORES
     if findings.fitted_alone:
         tables["srt"] = _SRT
+    if findings.hearing_loss:
+        tables |= _of(findings.hearing_loss, HEARING_LOSS_TABLES)
     return tables | metric_tables.tables_of(findings)
 
 
-def _of_model(name: str, findings: Findings) -> Iterator[Row]:
-    return MODEL_TABLES[name].rows(findings.model)
+def _of(part: Part, tables: dict[str, ResultTable[Part]]) -> dict[str, ResultTable[Findings]]:
+    """Tables that are made from one part of the findings, and that a study has too."""
+
+    def rows(table: ResultTable[Part], _: Findings) -> Iterator[Row]:
+        return table.rows(part)
+
+    return {name: ResultTable(each.about, each.columns, partial(rows, each)) for name, each in tables.items()}
 
 
 def condition_scores(findings: Findings) -> Iterator[Row]:

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL
 from gesilab.analysis.prediction.comparison import Comparison
+from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.report.wording import METRIC_LABELS, counted, listed, number
 from gesilab.table_analysis.findings import Findings
@@ -22,9 +25,10 @@ def noun(findings: Findings) -> str:
 
 
 def answers(findings: Findings) -> list[str]:
-    """The main answer, and then the metrics' if that is another."""
+    """The main answer, then the metrics' if that is another, and then that on hearing loss."""
     metrics = [comparison_answer(findings.predictions.comparison)] if findings.predictions else []
-    return list(dict.fromkeys([answer(findings), *metrics]))
+    loss = [loss_text.answer(findings.hearing_loss)] if findings.hearing_loss else []
+    return list(dict.fromkeys([answer(findings), *metrics, *loss * (not findings.table.simulated)]))
 
 
 def answer(findings: Findings) -> str:
@@ -77,7 +81,10 @@ def notes(findings: Findings) -> list[str]:
     sentences = []
     if table.simulated:
         sentences.append("These listeners are simulated.")
-    if not table.has("condition"):
+    sentences += table.notes + table.audiograms.notes
+    if table.audiograms.by_listener and not (found or findings.hearing_loss):
+        sentences.append("The audiograms are not used, as that takes sound files or several SNRs.")
+    if not table.has("condition") and len(table.names.conditions) == 1:
         sentences.append("The table has no column “condition”, so all trials count as one condition.")
     if not table.has("item") and not findings.model.reason:
         sentences.append("The table has no column “item” or “word”, so all items count as equally hard.")
@@ -89,7 +96,7 @@ def notes(findings: Findings) -> list[str]:
         )
     if findings.model.reason and table.has("snr_db"):
         sentences.append(model_text.answer(findings.model))
-    if found and (n_failed := len(found.measures.errors)):
+    if found and (n_failed := len(set(table.sound[np.isnan(found.gesi_d)]))):
         sentences.append(
             f"Of {counted(len(table.sounds), 'pair')} of sound files, {n_failed:,} could not be measured. "
             "Their trials are left out of the predictions, and the table “measures” gives the reasons."
@@ -134,7 +141,7 @@ def what_was_read(findings: Findings) -> str:
 
 
 def _by_condition(findings: Findings, values: dict[str, str]) -> str:
-    if not findings.table.has("condition"):
+    if not findings.table.has("condition") and len(findings.table.names.conditions) == 1:
         return next(iter(values.values()))
     parts = [f"{value} in {condition}" for condition, value in values.items()]
     if len(parts) > _MOST_LISTED:

@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gesilab.analysis.crossing import Roles
 from gesilab.analysis.mixed.fit import Names
 from gesilab.analysis.own_snrs import has_own_snrs
+from gesilab.analysis.prediction.held_out import Folds
 from gesilab.analysis.psychometric import Floats
 from gesilab.analysis.trials import TRIAL, Numbers, Rows
 from gesilab.errors import Refusal
-from gesilab.report.wording import listed
-from gesilab.table_analysis import values
+from gesilab.table_analysis import noises, values
+from gesilab.table_analysis.audiograms import Audiograms, matched
 from gesilab.table_analysis.options import Options
 from gesilab.table_analysis.reader import Reader
 from gesilab.table_analysis.sources import Source
 
-ONLY_CONDITION = "all"
 _FEWEST_TO_TELL_COPIES = 20  # right answers, and wrong ones: with fewer, a retest may agree by chance
 
 
@@ -40,6 +41,8 @@ class TrialTable:
         sound: For each row, the number of its sound.
         rho: Each row's ρ, if the table gives it.
         n_set_aside: How many rows are not `included` or not `counted`.
+        fit_conditions: Those that were chosen for the sigmoids to be fitted on, if any.
+        notes: What was assumed about the noises.
     """
 
     source: Source
@@ -51,6 +54,10 @@ class TrialTable:
     rho: Floats | None
     n_set_aside: int
     simulated: bool
+    roles: Roles
+    fit_conditions: list[str]
+    audiograms: Audiograms
+    notes: list[str]
 
     def has(self, role: str) -> bool:
         return role in self.source.columns
@@ -63,6 +70,11 @@ class TrialTable:
     def shares_snrs(self) -> bool:
         """Whether there are several SNRs, at which scores can be pooled."""
         return bool(np.ptp(self.rows["snr_db"])) and not self.adaptive
+
+    @cached_property
+    def folds(self) -> Folds:
+        """The listeners with an audiogram, who are held out in turn."""
+        return Folds(self.audiograms.average_loss_db(len(self.names.listeners)))
 
     def who(self, listener: int, condition: int) -> tuple[str, str]:
         return self.names.listeners[listener], self.names.conditions[condition]
@@ -84,7 +96,7 @@ class TrialTable:
 
 
 def trial_table(source: Source, options: Options) -> TrialTable:
-    """The baseline becomes the first condition. A table with any problem is refused."""
+    """A table with any problem is refused."""
     if options.guess_rate is not None and "guess_rate" in source.columns:
         raise Refusal(f"{source.name} has a column of guess rates, so no other guess rate can be given.")
     reader = Reader(source)
@@ -96,14 +108,13 @@ def trial_table(source: Source, options: Options) -> TrialTable:
 
     rows = np.zeros(int(reader.wanted.sum()), TRIAL)
     listeners, listener = reader.labels("listener")
-    conditions, condition = reader.labels("condition", default=ONLY_CONDITION)
     (items, item), (_, talker) = reader.labels("item"), reader.labels("talker")
     rows["snr_db"] = reader.numbers("snr_db", values.snr_db)
     rows["guess_rate"] = reader.numbers("guess_rate", values.guess_rate, default=options.guess_rate or 0)
     n_correct, n_scored = _scores(reader)
     rho = reader.numbers("rho", values.rho) if "rho" in source.columns else None
     allowance_db = reader.numbers("allowance_db", values.allowance_db)
-    place = reader.numbers("condition_order", values.count)
+    conditions = noises.conditions(reader, rows["snr_db"], options.baseline)
     sounds, sound = _sounds(reader, source.folder)
     simulated = _is_simulated(reader)
     reader.raise_problems()
@@ -112,15 +123,27 @@ def trial_table(source: Source, options: Options) -> TrialTable:
             f"{source.name} has no trials {'that are included and counted' if n_rows else 'to analyse'}."
         )
 
-    for name in (*filter(None, [options.baseline]), *options.fit_conditions):
-        if name not in conditions:
-            raise Refusal(f"{source.name} has no condition “{name}”, only {listed(conditions)}.")
-    order = _order(conditions, np.bincount(condition, place) / np.bincount(condition), options.baseline)
-    rows["item"], rows["condition"], rows["talker"] = item, np.argsort(order)[condition], talker
+    if options.baseline:
+        conditions.called(options.baseline, source.name)  # which refuses an unknown one
+    fitted = [each for name in options.fit_conditions for each in conditions.called(name, source.name)]
+    rows["item"], rows["condition"], rows["talker"] = item, conditions.of_row, talker
     rows["n_correct"], rows["n_scored"], rows["counted"] = n_correct, n_scored, True
     rows["allowance_db"] = allowance_db
-    names = Names(listeners, [conditions[each] for each in order], items)
-    return TrialTable(source, rows, listener, names, sounds, sound, rho, n_rows - len(rows), simulated)
+    return TrialTable(
+        source,
+        rows,
+        listener,
+        Names(listeners, conditions.names, items),
+        sounds,
+        sound,
+        rho,
+        n_set_aside=n_rows - len(rows),
+        simulated=simulated,
+        roles=conditions.roles,
+        fit_conditions=list(dict.fromkeys(fitted)),
+        audiograms=matched(options.audiograms, listeners, options.encoding),
+        notes=conditions.notes,
+    )
 
 
 def _is_doubled(rows: Rows) -> bool:
@@ -172,9 +195,3 @@ def _is_simulated(reader: Reader) -> bool:
             "a simulated listener is among real ones. Choose one cohort, as in --where cohort=real.",
         )
     return bool(simulated.any())
-
-
-def _order(conditions: list[str], place: Floats, baseline: str | None) -> list[int]:
-    """The baseline comes first, then the table's `condition_order` decides, and then `unprocessed` leads."""
-    keys = [(name != baseline, place[at], name != "unprocessed") for at, name in enumerate(conditions)]
-    return sorted(range(len(conditions)), key=keys.__getitem__)

@@ -18,6 +18,7 @@ from gesilab.analysis.psychometric import INTERVAL_QUANTILES
 Predictor = Literal["gesi", "line", "mean"]
 PREDICTORS: tuple[Predictor, ...] = get_args(Predictor)
 Interval = tuple[float, float]
+CENSORED = {"below range": -1, "above range": 1}  # by the reason of an `SrtFit`
 
 
 class Observed(NamedTuple):

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from gesilab.analysis.group_srt import FEWEST_LISTENERS
-from gesilab.analysis.prediction.hearing_loss import PREDICTORS, HearingLoss
+from gesilab.analysis.prediction.hearing_loss import CENSORED, PREDICTORS, HearingLoss
 from gesilab.analysis.prediction.srt import FARTHEST_EXTRAPOLATION_DB
 from gesilab.report.table import ResultTable, Row, rounded
 
-_CENSORED = {-1: "below range", 0: None, 1: "above range"}
+_CENSORED = {side: reason for reason, side in CENSORED.items()}
 
 
 def _srts(found: HearingLoss) -> Iterator[Row]:
     for each in found.srts:
-        observed = *rounded(each.loss_db, each.srt_db), _CENSORED[each.censored]
+        observed = *rounded(each.loss_db, each.srt_db), _CENSORED.get(each.censored)
         predicted = rounded(*(each.predicted_db[name] for name in PREDICTORS))
         yield each.listener, each.condition, *observed, *predicted, each.gesi_status.label
 

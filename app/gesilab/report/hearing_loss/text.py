@@ -23,7 +23,9 @@ def answer(found: HearingLoss) -> str:
     """The errors, what they rest on, and whether GESI's is clearly the smaller."""
     overall = found.overall
     if not overall.errors:
-        return f"No SRT of the {counted(found.n_listeners, 'listener')} with an audiogram can be compared yet."
+        return (
+            f"No SRT of the {counted(found.n_listeners, 'listener')} with an audiogram can be compared yet."
+        )
     first, *others = (f"{number(each.rms_db)} dB for {LABELS[name]}" for name, each in overall.errors.items())
     return (
         f"On held-out listeners, the RMS error of the SRT is {first}{', against ' * bool(others)}"
