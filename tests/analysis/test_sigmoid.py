@@ -38,7 +38,14 @@ def crowd(count, words=20, seed=0):
     counts = right, np.full(shape, words), np.zeros(shape), np.ones(shape)
     unpredicted = np.zeros(shape, bool), np.full((count, 2), np.nan), np.zeros((count, 2), np.int8)
     return Cells(
-        *counts, np.array(["loud", "quiet"]), SNRS_DB, *who, *srts, np.zeros((count, 2, 3)), *unpredicted
+        *counts,
+        np.array(["loud", "quiet"]),
+        SNRS_DB,
+        np.ones(shape[1:], bool),
+        *who,
+        *srts,
+        np.zeros((count, 2, 3)),
+        *unpredicted,
     ), gesi
 
 

@@ -43,7 +43,7 @@ def test_with_many_words_it_is_the_power_of_a_paired_t_test():
 def test_the_variance_of_a_difference_is_that_of_a_probit_at_its_midpoint():
     settings = study(snrs_db=(2.9, 3.1), words_per_cell=50)
     alike = ask(settings, Stated(effect_db=0.01, effect_sd_db=0, between_db=0, item_sd_db=0)).population
-    variance = [1, -1, 0] @ Precision(settings, alike, 1).covariance(50) @ [1, -1, 0]
+    variance = [1, -1, 0] @ Precision(settings, alike, (0, 1)).covariance(50) @ [1, -1, 0]
     assert variance == pytest.approx(2 * np.pi / 2 * 3**2 / 0.98**2 / (50 * 100), rel=0.02)
 
 

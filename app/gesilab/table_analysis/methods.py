@@ -6,7 +6,7 @@ from gesilab.auditory.metrics import METRICS
 from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.report.references import MIXED_MODEL, SPLIT_HALF, references
-from gesilab.report.wording import METRIC_LABELS, likelihood, listed
+from gesilab.report.wording import METRIC_LABELS, counted, likelihood, listed
 from gesilab.table_analysis import text
 from gesilab.table_analysis.findings import Findings
 from gesilab.table_analysis.predictions import Predictions

@@ -134,7 +134,7 @@ def _stated(reader: Reader, role: str, first: Numbers, condition: Numbers) -> li
 
 
 def _roles(found: list[Condition], chosen: set[str]) -> tuple[Roles, list[str]]:
-    """The roles, and the baselines that had to be assumed. A `chosen` one overrules the table's references."""
+    """The roles, and the baselines that had to be assumed. A `chosen` one overrules the table's own."""
     roles, assumed, references = {}, [], {each.reference for each in found}
     for noise in dict.fromkeys(each.noise for each in found):
         own = {each.name: each for each in found if each.noise == noise}

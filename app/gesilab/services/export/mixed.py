@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gesilab.analysis.mixed.result import ModelFit
+from gesilab.report.mixed.benefit_tables import BENEFIT_TABLES
 from gesilab.report.mixed.tables import MODEL_TABLES
 from gesilab.report.table import ResultTable, Row
 from gesilab.services.export.table import GROUP, STUDY, Export, Table
@@ -21,4 +22,7 @@ def _exported(table: ResultTable[ModelFit], by_setting: bool) -> Table:
     return Table(table.about, {**(GROUP if by_setting else STUDY), **table.columns}, rows)
 
 
-TABLES = {name: _exported(table, name not in _NOT_BY_SETTING) for name, table in MODEL_TABLES.items()}
+TABLES = {
+    name: _exported(table, name not in _NOT_BY_SETTING)
+    for name, table in (MODEL_TABLES | BENEFIT_TABLES).items()
+}
