@@ -36,7 +36,7 @@ def plan(
     srts: Srts = None,
     condition: Annotated[
         str | None,
-        typer.Option(help="The condition to compare with the first.", show_default="the nearest in SRT"),
+        typer.Option(help="The condition to compare with its reference.", show_default="the nearest in SRT"),
     ] = None,
     between: Annotated[float | None, _number("The SD of listeners, in dB.", "2")] = None,
     item_sd: Annotated[float | None, _number("The SD of the words, in dB.", "3")] = None,

@@ -51,7 +51,7 @@ class Conditions(NamedTuple):
             return [name]
         if found := [each.name for each in self.each if each.is_called(name)]:
             return found
-        raise Refusal(f"{table_name} has no condition “{name}”, only {listed(self.names)}.")
+        raise Refusal(f"{table_name} has no condition “{name}”, only {listed(sorted(self.names))}.")
 
 
 def conditions(reader: Reader, snr_db: Floats, baseline: str | None) -> Conditions:

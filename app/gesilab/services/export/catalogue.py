@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.modes import MODES
 from gesilab.design.study import Study
 from gesilab.errors import NotFound
 from gesilab.report.csv_text import csv_file
+from gesilab.report.mixed.benefit_tables import BENEFIT_TABLES
 from gesilab.report.table import Row
 from gesilab.report.wording import BIASED_IF_ADAPTIVE
 from gesilab.services.export import (
@@ -14,6 +16,7 @@ from gesilab.services.export import (
     choices,
     estimates,
     group,
+    hearing_loss,
     keywords,
     mixed,
     own_indices,
@@ -23,7 +26,7 @@ from gesilab.services.export import (
 )
 from gesilab.services.export.table import Export, Table
 
-_OF_AUDIOGRAMS = ("audiograms", "own_indices")
+_OF_AUDIOGRAMS = ("audiograms", "own_indices", *hearing_loss.TABLES)
 _FROM_SCORES_AT_EACH_SNR = (
     *("predictions", "metric_predictions", "group_srt", "srt_differences"),
     *("group_predictions", "sigmoids", "prediction_errors", "t_tests"),
@@ -60,6 +63,7 @@ TABLES: dict[str, Table] = {
     "sigmoids": group.SIGMOIDS,
     "prediction_errors": group.PREDICTION_ERRORS,
     "t_tests": group.T_TESTS,
+    **hearing_loss.TABLES,
     "words": stimuli.WORDS,
     "stimuli": stimuli.STIMULI,
     "own_indices": own_indices.OWN_INDICES,
@@ -83,7 +87,12 @@ def left_out(study: Study) -> tuple[str, ...]:
 
 def tables_of(study: Study, has_audiograms: bool = False) -> dict[str, Table]:
     """Those that are listed and zipped. The tables of audiograms can be asked for by name in any study."""
-    absent = {*left_out(study), *_of_other_modes(study), *(() if has_audiograms else _OF_AUDIOGRAMS)}
+    absent = {
+        *left_out(study),
+        *_of_other_modes(study),
+        *_of_other_designs(study),
+        *(() if has_audiograms else _OF_AUDIOGRAMS),
+    }
     return {name: table for name, table in TABLES.items() if name not in absent}
 
 
@@ -91,7 +100,14 @@ def _of_other_modes(study: Study) -> set[str]:
     return {name for mode in MODES.values() for name in mode.own_tables}.difference(study.mode.own_tables)
 
 
+def _of_other_designs(study: Study) -> set[str]:
+    return set() if condition_roles(study.settings) else set(BENEFIT_TABLES)
+
+
 def require_table(study: Study, name: str) -> None:
+    if name in _of_other_designs(study):
+        why = "its conditions do not cross several noises. Use model_differences"
+        raise NotFound(f"This study has no table {name}, as {why}.", "no_table")
     if name in _of_other_modes(study):
         raise NotFound(f"This study has no table {name}, as its listeners answer in another way.", "no_table")
     if name in left_out(study):

@@ -32,6 +32,8 @@ def _drawings(snapshot: Snapshot) -> Iterator[tuple[str, figures.Drawing]]:
         for suffix, some in (("", panels[:1]), ("-by-setting", panels[1:])):
             if some:
                 yield f"{name}{suffix}", figures.draw(name, some)
+    if findings.hearing_loss:
+        yield "hearing_loss", figures.draw("hearing_loss", panels[:1])
 
 
 def report(snapshot: Snapshot, files: Mapping[str, bytes], frozen_as: str | None = None) -> bytes:

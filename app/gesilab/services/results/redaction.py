@@ -1,5 +1,7 @@
 """Taking erased listeners out of a frozen analysis's zip file. The group's results stay as they were.
 
+The exception is whatever would show an erased listener's audiogram, or a prediction that was made from it.
+
 The file may come from any earlier release, so this relies only on what they all have in common: tables name
 a listener in the column `listener`, and the report in a row of a table or in a sentence.
 """
@@ -10,8 +12,9 @@ import json
 import re
 import shutil
 import zipfile
+from base64 import b64encode
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import IO
 
@@ -21,6 +24,11 @@ from gesilab.report.wording import counted
 _NOTE_FILE = "ERASED.txt"
 _HTML_NOTE = re.compile(r'<p id="erased".*?</p>')
 _HTML_ROW = re.compile(r"<tr\b.*?</tr>", re.DOTALL)
+_HTML_HEARING_LOSS = re.compile(r'<section id="hearing-loss">.*?</section>', re.DOTALL)
+_HTML_PICTURE = re.compile(r'<img src="data:image/svg\+xml;base64,([^"]*)"[^>]*>')
+# With the remaining rows, even these tables' other rows could be solved for the missing loss or predictions.
+_FROM_OWN_EARS = "hearing_loss_srts.csv", "hearing_loss_errors.csv", "group_predictions.csv"
+_SHOWS_OWN_EARS = re.compile(r"figures/(hearing_loss\..*|predicted.*\.(svg|pdf)|predicted_curves.*)")
 
 
 def keeping_only(data: bytes, pseudonyms: Collection[str]) -> bytes:
@@ -30,17 +38,25 @@ def keeping_only(data: bytes, pseudonyms: Collection[str]) -> bytes:
         erased = {row["listener"] for row in _rows(old, "listeners.csv")}.difference(pseudonyms)
         about = json.loads(old.read("study.json"))
         about["erased_listeners"] = about.get("erased_listeners", 0) + len(erased)
-        note = _note(about["erased_listeners"])
+        had_audiogram = _any_audiogram_among(old, erased)
+        if had_audiogram:
+            about["erased_audiograms"] = True
+        dropped = list(filter(_SHOWS_OWN_EARS.fullmatch, old.namelist())) if had_audiogram else []
+        note = _note(about["erased_listeners"], about.get("erased_audiograms", False))
         rewritten = {
             "study.json": json.dumps(about, indent=2, ensure_ascii=False),
             "report.html": _report(old.read("report.html").decode(), erased, note),
         }
+        if had_audiogram:
+            rewritten["report.html"] = _without_own_ears(rewritten["report.html"], map(old.read, dropped))
+            for name in set(_FROM_OWN_EARS).intersection(old.namelist()):
+                rewritten[name] = old.read(name).decode().splitlines(keepends=True)[0]
         if "confusions.csv" in old.namelist():
             rewritten["confusions.csv"] = _confusions(old, erased)
         for member in old.infolist():
             if member.filename in rewritten:
                 new.writestr(_like(member), rewritten[member.filename])
-            elif member.filename != _NOTE_FILE:
+            elif member.filename not in (_NOTE_FILE, *dropped):
                 with old.open(member) as source, new.open(_like(member), "w") as target:
                     if member.filename.endswith(".csv"):
                         _copy_table(source, target, erased)
@@ -53,6 +69,19 @@ def keeping_only(data: bytes, pseudonyms: Collection[str]) -> bytes:
 def _rows(archive: zipfile.ZipFile, name: str) -> Iterator[dict[str, str]]:
     with io.TextIOWrapper(archive.open(name), "utf-8-sig", newline="") as text:
         yield from csv.DictReader(text)
+
+
+def _any_audiogram_among(archive: zipfile.ZipFile, erased: set[str]) -> bool:
+    """Whether an erased listener's audiogram entered the group's results."""
+    name = _FROM_OWN_EARS[0]
+    return name in archive.namelist() and any(row["listener"] in erased for row in _rows(archive, name))
+
+
+def _without_own_ears(html: str, figures: Iterable[bytes]) -> str:
+    """The report without its section on hearing loss, and without these figures."""
+    gone = {b64encode(each).decode() for each in figures}
+    html = _HTML_PICTURE.sub(lambda image: "<p>Taken out.</p>" if image[1] in gone else image[0], html)
+    return _HTML_HEARING_LOSS.sub("", html)
 
 
 def _confusions(archive: zipfile.ZipFile, erased: set[str]) -> str:
@@ -72,11 +101,14 @@ def _confusions(archive: zipfile.ZipFile, erased: set[str]) -> str:
     return BOM + text.getvalue()
 
 
-def _note(count: int) -> str:
+def _note(count: int, with_audiograms: bool) -> str:
     return (
         f"Since this analysis was frozen, the data of {counted(count, 'listener')} in it has been erased. "
         "Their rows have been taken out of the tables. The counts, the group’s results and the figures are "
         "as they were, so computing them again from the remaining rows may give other numbers."
+    ) + with_audiograms * (
+        " As an audiogram was among that data, the results against hearing loss, the group’s "
+        "predictions and the figures of predictions have been taken out altogether."
     )
 
 

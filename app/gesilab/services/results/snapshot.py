@@ -16,7 +16,7 @@ from gesilab.analysis.pipeline import Analysed, Finisher, Plan
 from gesilab.analysis.quality.sittings import Response
 from gesilab.analysis.summary import Rules, Summary, summarise
 from gesilab.analysis.trials import Rows
-from gesilab.design.analysis_plan import group_plan, listener_rules
+from gesilab.design.analysis_plan import condition_roles, group_plan, listener_rules
 from gesilab.design.study import Study
 from gesilab.errors import NotFound
 from gesilab.services import studies
@@ -125,7 +125,8 @@ class Snapshot:
     def group(self) -> Group:
         """The data of the mixed models."""
         members = [(each, self.trials[key]) for key, each in self.finishers.items() if each.included]
-        return Group(members, self.rules.conditions, [word.name for word in self.study.materials.words])
+        items = [word.name for word in self.study.materials.words]
+        return Group(members, self.rules.conditions, items, condition_roles(self.study.settings))
 
     @cached_property
     def models(self) -> Models:

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from gesilab.design.planning.plan import POWERS, answer
-from gesilab.design.planning.question import Stated
+from gesilab.design.planning.question import Stated, references
 from gesilab.errors import Refusal
 from gesilab.report import plan as text
 from gesilab.services import offload, planning, studies
@@ -35,6 +35,7 @@ def plan_tab(request: Request, _: Reader, store: StoreDep, study: StudyDep) -> R
         problem=problem,
         typed=request.query_params,
         defaults=Stated(),
+        references=references(study.settings),
         sources=studies.names(store),
         powers=POWERS,
         text=text,

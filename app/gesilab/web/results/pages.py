@@ -9,6 +9,7 @@ from gesilab.analysis.cells import Setting
 from gesilab.auditory.metrics import INSTALL_PYCLARITY, METRICS
 from gesilab.design import measures
 from gesilab.report import wording
+from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.services import studies
 from gesilab.services.audiograms.stored import has_audiograms
@@ -66,6 +67,7 @@ def results_tab(
         install_pyclarity=INSTALL_PYCLARITY,
         assumptions=record.assumptions(population, study.mode),
         pilot_form=pilot_form(study, population),
+        loss_text=loss_text,
         wording=wording,
         model_text=model_text,
     )
