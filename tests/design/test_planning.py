@@ -148,3 +148,16 @@ def test_a_plan_names_a_condition_that_levelled_off_in_the_study_that_it_draws_o
 def test_an_impossible_question_is_refused(conditions, stated, says):
     with pytest.raises(Refusal, match=says):
         answer(study(conditions), Stated(**stated))
+
+
+def test_a_condition_in_another_noise_is_planned_against_its_own_reference():
+    steady = [{"name": "ssn", "masker": "speech-shaped", "snrs_db": [-18, -15, -12, -9, -6]}]
+    settings = StudySettings(**study().model_dump() | {"extra_noises": steady})
+    found, in_babble = plan(ask(settings, Stated(condition="b-ssn"))), power(settings)
+
+    assert found.question.population.srts_db == {"a": 3, "b": 3, "a-ssn": -12, "b-ssn": -11}
+    assert found.own.needed[0.8] == pytest.approx(in_babble.listeners_for(0.8), rel=0.1)
+    assert text.table(found)["SNRs"][0] == "−18 to −6 dB"
+    assert "Holm’s correction for 2 differences" in " ".join(text.assumptions(found))
+    with pytest.raises(Refusal, match="with its reference must be one of: b, b-ssn"):
+        ask(settings, Stated(condition="a-ssn"))

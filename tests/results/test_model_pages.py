@@ -23,7 +23,7 @@ def study(store, monkeypatch):
     """Ten listeners. Twenty words are too few to tell, so the model is made to point out one of each."""
     fit_model = group_models.fit_model
 
-    def pointing_out(trials, listener, names):
+    def pointing_out(trials, listener, names, **options):
         fit = fit_model(trials, listener, names)
         items = [*fit.items[:-1], replace(fit.items[-1], suspect=True)]
         return replace(fit, items=items, left_out=[min(names.listeners)])

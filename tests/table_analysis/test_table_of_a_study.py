@@ -16,7 +16,9 @@ from tests.table_analysis.support import frame
 
 def assert_same(ours, theirs):
     """The same rows. Listeners and words are numbered in another order, which changes the last digits."""
-    keys = [name for name in ("listener", "item", "condition", "reference", "effect") if name in ours]
+    keys = [
+        name for name in ("listener", "item", "condition", "reference", "effect", "between") if name in ours
+    ]
     ours, theirs = (each.set_index(keys).sort_index() for each in (ours, theirs[ours.columns]))
     assert len(ours) and ours.index.equals(theirs.index)
     for name in ours:

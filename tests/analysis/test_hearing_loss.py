@@ -1,0 +1,115 @@
+"""SRTs against hearing loss: each listener is predicted from the others alone."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from gesilab.analysis.findings import Findings
+from gesilab.analysis.pipeline import Finisher, analyse
+from gesilab.analysis.prediction import held_out
+from gesilab.analysis.prediction.srt import Status
+from gesilab.analysis.summary import fit_listener
+from gesilab.analysis.trials import OwnEars
+from gesilab.report.figures.hearing_loss import against_loss
+from gesilab.report.hearing_loss import text
+from tests.analysis.test_pipeline import CONDITIONS, LINE, PLAN, D, table
+
+LOSSES_DB = [10, 20, 25, 30, 40, 45, 50, 60]
+SHIFTS_DB = [0, 2, -1, 3, 0, 4, 1, 3]  # of their SRTs, which the average loss explains only in part
+
+
+def listeners(shifts_db=SHIFTS_DB, n_listeners=10):
+    """The first listeners have audiograms, whose effect GESI knows exactly."""
+    trials = table(n_listeners)
+    shift_db = np.pad(shifts_db, (0, n_listeners - len(shifts_db)))[trials.listener]
+    d, own = D[trials.stimulus] - 0.025 * shift_db, np.flatnonzero(trials.listener < len(shifts_db))
+    trials.rows["n_correct"] = np.random.default_rng(0).random(len(d)) < expit(20 * d - 6)
+    return replace(trials, own=OwnEars(own, d[own]))
+
+
+def analysed(trials, plan=PLAN, excluded=(), lender=None):
+    with_audiogram = set(trials.listener[trials.own.rows])
+    finishers = [
+        Finisher(
+            f"L{n}",
+            "laboratory",
+            n not in excluded,
+            fit_listener(trials.rows[trials.listener == n], CONDITIONS, LINE),
+            LOSSES_DB[n] if n in with_audiogram else None,
+        )
+        for n in np.unique(trials.listener)
+    ]
+    return analyse(trials, finishers, plan, lender).findings
+
+
+@pytest.fixture(scope="module")
+def findings():
+    return analysed(listeners())
+
+
+def test_the_three_predictions_and_their_errors(findings):
+    found = findings.hearing_loss
+    easy = [each for each in found.srts if each.condition == "easy"]
+    observed_db = np.array([each.srt_db for each in easy])
+    for at, each in enumerate(easy):
+        others = np.delete(LOSSES_DB, at), np.delete(observed_db, at)
+        assert each.predicted_db["gesi"] == pytest.approx(SHIFTS_DB[at], abs=0.3)
+        assert each.predicted_db["line"] == pytest.approx(np.polyval(np.polyfit(*others, 1), LOSSES_DB[at]))
+        assert each.predicted_db["mean"] == pytest.approx(others[1].mean())
+    for name, error in found.overall.errors.items():
+        squares = [(each.predicted_db[name] - each.srt_db) ** 2 for each in found.srts]
+        assert error.ci_db[0] < error.rms_db == pytest.approx(np.sqrt(np.mean(squares)))
+    assert "16 SRTs of 8 listeners. GESI is better than a straight line and better than" in text.answer(found)
+    assert not text.notes(found)
+    assert Findings.from_json(findings.to_json()) == findings
+
+
+@pytest.mark.parametrize(("adaptive", "most_folds"), [(False, 50), (True, 50), (False, 3)])
+def test_a_listeners_answers_change_everyones_predictions_but_their_own(adaptive, most_folds, monkeypatch):
+    monkeypatch.setattr(held_out, "MOST_FOLDS", most_folds)
+    trials, plan = listeners(), replace(PLAN, adaptive=adaptive)
+    before = analysed(trials, plan).hearing_loss.srts
+    trials.rows["n_correct"][(trials.listener == 0) & (trials.rows["snr_db"] <= 0)] = 0
+    after = analysed(trials, plan).hearing_loss.srts
+
+    assert after[0].srt_db > before[0].srt_db + 1
+    assert [each.predicted_db for each in after[:2]] == [each.predicted_db for each in before[:2]]
+    assert all(abs(after[2].predicted_db[name] - old) > 0.01 for name, old in before[2].predicted_db.items())
+
+
+@pytest.mark.parametrize(
+    ("count", "n_listeners", "predictors"),
+    [(1, 1, ""), (2, 2, "mean"), (1, 6, "gesi"), (3, 6, "gesi mean"), (4, 4, "line mean")],
+)
+def test_few_listeners_give_what_can_be_predicted_and_no_interval(count, n_listeners, predictors):
+    found = analysed(listeners(SHIFTS_DB[:count], n_listeners)).hearing_loss
+
+    assert list(found.overall.errors) == predictors.split() and len(found.srts) == 2 * count
+    assert not any(each.ci_db or each.gain_ci_db for each in found.overall.errors.values())
+    assert ("too few to say how uncertain" if predictors else "can be compared yet") in text.answer(found)
+    assert ("GESI does not predict" in " ".join(text.notes(found))) == ("gesi" not in predictors)
+
+
+def test_a_borrowed_sigmoid_predicts_a_single_listener(findings):
+    found = analysed(listeners([2], 1), replace(PLAN, sigmoid_from="other"), lender=findings.own_sigmoids)
+
+    assert [each.predicted_db["gesi"] for each in found.hearing_loss.srts] == pytest.approx([2, 5], abs=0.3)
+
+
+def test_censored_srts_are_shown_but_not_compared_and_a_far_miss_counts():
+    trials = listeners([*SHIFTS_DB[:7], 25])
+    trials.own.gesi_d[trials.listener[trials.own.rows] == 6] -= 1
+    found = analysed(trials, replace(PLAN, fit_listeners=6), excluded=[0]).hearing_loss
+    *_, missed, _, censored = found.srts
+
+    assert (found.n_listeners, found.overall.n_listeners, found.overall.n_srts) == (7, 6, 12)
+    assert (censored.censored, missed.gesi_status) == (1, Status.far_above_the_snrs)
+    assert missed.predicted_db["gesi"] == 18 and found.overall.errors["gesi"].rms_db > 6
+    assert "leave out 2 of the 14 SRTs" in text.notes(found)[0]
+    assert b"L7,hard,60.0,14.0,above range" in against_loss(found, False, {}).file("csv")
+
+
+def test_without_an_included_audiogram_there_is_nothing():
+    assert analysed(listeners([2], 2), excluded=[0]).hearing_loss is None
