@@ -15,7 +15,7 @@ SEED, STUDIES, CONDITIONS = 20270104, 1000, ["a", "b"]
 
 
 def study(count: int, rng: np.random.Generator) -> Contest:
-    """GESI knows the effects of the average loss and of the audiogram's shape, and is given the others' mean."""
+    """GESI knows the effects of the average loss and of the audiogram's shape, but for a constant."""
     loss_db = rng.uniform(10, 70, count)
     known_db = 0.15 * loss_db + rng.normal(0, 1.5, count)
     rest_db = rng.normal(0, 1.5, (count, 1)) + rng.normal(0, 1, (count, len(CONDITIONS)))

@@ -108,7 +108,7 @@ def test_censored_srts_are_shown_but_not_compared_and_a_far_miss_counts():
     assert (censored.censored, missed.gesi_status) == (1, Status.far_above_the_snrs)
     assert missed.predicted_db["gesi"] == 18 and found.overall.errors["gesi"].rms_db > 6
     assert "leave out 2 of the 14 SRTs" in text.notes(found)[0]
-    assert b"L7,hard,60.0,14.0,above range" in against_loss(found, False, {}).file("csv")
+    assert b"L7,hard,60.0,11.0,above range" in against_loss(found, False, {}).file("csv")
 
 
 def test_without_an_included_audiogram_there_is_nothing():

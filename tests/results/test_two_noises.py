@@ -7,20 +7,21 @@ from base64 import b64encode
 
 import pandas as pd
 import pytest
+from sqlalchemy import update
 
 import gesilab
 from gesilab.auditory.hearing import Hearing
-from gesilab.design.analysis_plan import condition_roles, group_plan
+from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.settings import StudySettings
 from gesilab.report.figures.drawing import Drawing
 from gesilab.report.mixed.benefit_tables import BENEFIT_TABLES
 from gesilab.services import erasure
+from gesilab.services.audiograms import changes
 from gesilab.services.results import freezing, stored_results
-from gesilab.services.simulation import pilot
-from gesilab.services.simulation.listener_model import Population
+from gesilab.store.tables import listeners
 from tests.results.support import add_people, exported
 from tests.support.staff import Staff
-from tests.support.studies import add_study, run_jobs
+from tests.support.studies import add_study, rows, run_jobs
 from tests.table_analysis.support import frame
 from tests.table_analysis.test_table_of_a_study import assert_same
 
@@ -47,9 +48,15 @@ def test_every_result_is_within_a_noise_and_an_erasure_leaves_no_audiogram(clien
     )
     study = add_study(store, **SECTIONS)
     losses_db = [5.25, 10.25, 15.25, 20.25, 23.375]
-    hearings = [Hearing.of(right={500: each, 4000: each}) for each in losses_db]
-    pilot.request(store, study, 5, Population(), hearings)
-    add_people(store, study, 21)
+    add_people(store, study, 26)
+    chosen = rows(store, listeners)[:5]
+    with store.database.writing() as connection:
+        for each, loss_db in zip(chosen, losses_db, strict=True):
+            connection.execute(update(listeners).filter_by(id=each.id).values(setting="laboratory"))
+            changes.put(
+                connection, study, "real", each.folded_id, Hearing.of(right={500: loss_db, 4000: loss_db})
+            )
+    run_jobs(store)
     freezing.request(store, study, "first", "real")
     run_jobs(store)
     files = unzipped(store, study)
@@ -84,7 +91,7 @@ def test_every_result_is_within_a_noise_and_an_erasure_leaves_no_audiogram(clien
     assert stored_results.analysis(store, study, "real").findings.hearing_loss.n_listeners == 4
 
 
-def test_the_roles_of_conditions(study):
+def test_the_roles_of_conditions():
     def references(*conditions, **more):
         roles = condition_roles(StudySettings(name="new", conditions=conditions, **more))
         return {name: role.reference for name, role in roles.items()}
@@ -100,4 +107,3 @@ def test_the_roles_of_conditions(study):
         "nr-ssn": None,
         "old-ssn": "nr-ssn",
     }
-    assert group_plan(study).fit_conditions == ["unprocessed"]

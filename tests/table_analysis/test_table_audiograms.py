@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import gesilab
 from gesilab.auditory.metrics import METRICS
+from gesilab.auditory.signals import centred
 from gesilab.cli import app
 from tests.table_analysis.support import frame
 from tests.table_analysis.test_table_sounds import CLEAN, RATE, noisy
@@ -90,8 +91,8 @@ def test_haspi_gets_the_audiogram_and_stoi_does_not(folder):
     (found,) = result.tables["measures"]
 
     for metric, column in (("haspi_v1", "haspi_v1_cepstral"), ("stoi", "stoi")):
-        expected = METRICS[metric].measure(CLEAN, noisy(10), RATE, 72, ear(EARS["P3"][1]))
-        assert found[column] == pytest.approx(expected[0], abs=1e-3)
+        expected = METRICS[metric].measure(centred(CLEAN), centred(noisy(10)), RATE, 72, ear(EARS["P3"][1]))
+        assert found[column] == pytest.approx(expected[0], abs=1e-6)
 
 
 def test_without_sounds_the_line_is_still_compared_with_the_mean(folder):
@@ -104,7 +105,7 @@ def test_without_sounds_the_line_is_still_compared_with_the_mean(folder):
 def test_the_level_must_be_stated_and_some_listener_must_match(folder):
     with pytest.raises(ValueError, match="State the level"):
         gesilab.analyse(folder / "trials.csv", audiograms=folder / "ears.csv")
-    with pytest.raises(ValueError, match="no audiogram of any listener in the table. It names p1, p2"):
+    with pytest.raises(ValueError, match=r"no audiogram of any listener in the table\. It names p1, p2"):
         gesilab.analyse(
             folder / "trials.csv", audiograms=folder / "ears.csv", level_db_spl=65, where={"listener": "P5"}
         )

@@ -27,7 +27,7 @@ class Analysis(Section):
     rho_without_pips: float = Field(default=0.55, ge=0, le=1)
     """The ρ of listeners with an audiogram, and everyone's if the design has no tone pips."""
     fit_conditions: tuple[Name, ...] = ()
-    """Fit the sigmoid on these conditions. Without any: on `unprocessed`, or else on the first."""
+    """Fit the sigmoid on these conditions. Without any: on `unprocessed` or else the first, in each noise."""
     fit_setting: Literal["all", "laboratory", "remote"] = "all"
     """Fit the sigmoid on the listeners of this setting."""
     fit_listeners: int | None = Field(default=None, ge=5)

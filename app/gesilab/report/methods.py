@@ -13,6 +13,7 @@ from gesilab.design.procedures import stimuli
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.report import adaptive, own_ears
+from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.report.wording import (
     METRIC_LABELS,
@@ -44,7 +45,7 @@ def methods(
     if findings.views:
         parts += [_prediction(study, findings, laboratory), *own_ears.methods(study, findings)]
     if cohort == "real":
-        parts += _t_tests(findings)
+        parts += [*_t_tests(findings), *loss_text.methods(findings.hearing_loss)]
     else:
         parts.insert(0, "The listeners were simulated, and no person took part.")
     return " ".join([f"The experiment was run and analysed with gesilab {version('gesilab')}.", *parts])
@@ -210,7 +211,8 @@ def _subset(study: Study, findings: Findings) -> str:
     setting, calibration = study.settings.analysis.fit_setting, findings.calibrations["gesi"]
     listeners = counted(calibration.n_listeners, "listener" if setting == "all" else f"{setting} listener")
     scored = counted(calibration.n_trials, findings.answering.scored_noun)
-    return f"{listed(findings.fit_conditions)} ({listeners}, {scored})"
+    together = ", with one calibration for all noises" * (len(study.settings.noises) > 1)
+    return f"{listed(findings.fit_conditions)} ({listeners}, {scored}){together}"
 
 
 def _sigmoids(study: Study, findings: Findings) -> str:

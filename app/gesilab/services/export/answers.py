@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from gesilab.analysis.quality.sittings import Response, read_sittings
 from gesilab.analysis.summary import scored_trials
+from gesilab.design.analysis_plan import condition_roles
 from gesilab.report.table import Columns, Row
 from gesilab.services.export.table import ANSWERED, CELL, LISTENER, SITTING, Export, Table, iso
 
@@ -15,6 +16,15 @@ _WORD = {
     "correct": "1 if the answer is the word or one of its alternatives.",
     "partial": "From 0 to 1: one minus the share of letters or morae that are wrong.",
 }
+_CROSSING = {
+    "noise": "The condition's noise.",
+    "processing": "The name that the condition shares with its counterparts in the other noises.",
+    "reference_condition": "The condition that its benefit is measured from. Empty if there is none.",
+}
+
+
+def _crossing(export: Export) -> Columns:
+    return _CROSSING if condition_roles(export.snapshot.study.settings) else {}
 
 
 def _counts(export: Export) -> Columns:
@@ -57,6 +67,7 @@ def _trials(export: Export) -> Iterator[Row]:
     snapshot, study = export.snapshot, export.snapshot.study
     names, n_counts = [word.name for word in study.materials.words], len(_counts(export))
     guess_rates = [round(study.answer_key.guess_rate(word), 6) for word in study.test_words]
+    roles = condition_roles(study.settings)
     for who, listener in export.listeners():
         responses, finisher = snapshot.responses(listener), snapshot.finishers.get(listener.id)
         words = [each for each in responses if each.kind == "word"]
@@ -78,6 +89,7 @@ def _trials(export: Export) -> Iterator[Row]:
                 listener.setting,
                 *(right, scored, guess_rates[each.word])[:n_counts],
                 *[each.allowance_db] * export.is_adaptive,
+                *roles.get(each.condition, ()),
                 *[each.talker] * bool(study.talkers),
             )
 
@@ -128,11 +140,13 @@ TRIALS = Table(
         "rho": "GESI's ρ in this sitting. Empty under 7 pips, unless the listener has an audiogram.",
         "downloads": "How often the browser fetched the sound. A reload fetches the next few again.",
         **ANSWERED,
-        "condition_order": "The condition's place in the study, from 1. Others are compared with the first.",
+        "condition_order": "The condition's place in the study, from 1.",
         "setting": "Where the listener was: remote or laboratory.",
     },
     _trials,
-    more_columns=lambda export: _of_the_mode(export) | _allowance(export) | _talker(export),
+    more_columns=lambda export: (
+        _of_the_mode(export) | _allowance(export) | _crossing(export) | _talker(export)
+    ),
 )
 PRACTICE = Table(
     "One row for each practice word. None enters a fit.",
