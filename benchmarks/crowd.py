@@ -44,9 +44,9 @@ _QUESTIONS = {
 }
 
 
-def add_study(store, name="crowd"):
-    """400 words over the 4 × 5 design, with GESI, STOI and ESTOI for each stimulus."""
-    settings = StudySettings(name=name)
+def add_study(store, name="crowd", **sections):
+    """By default 400 words over the 4 × 5 design, with GESI, STOI and ESTOI for each stimulus."""
+    settings = StudySettings(name=name, **sections)
     study = creation.create_from_folder(store, settings, bundled("stimuli") / "en", "open")
     random, centre_hz = np.random.default_rng(0), centres_hz(8000)
     gesi, other = {}, {}
@@ -135,6 +135,8 @@ def _answer(study, step, pips, srt_db, random):
     """Wrong answers are other words at random, which is the worst case for scoring."""
     if trial := step.trial:
         needed_db = srt_db + _SHIFT_DB[trial.condition] + _WORD_OFFSETS_DB[trial.word % 400]
+        if study.materials.words[trial.word].keywords:
+            return _typed_sentence(study, trial.word, trial.snr_db - needed_db, random)
         right = random.random() < 0.98 * expit((trial.snr_db - needed_db) / 1.8)
         return study.materials.words[
             trial.word if right else random.integers(len(study.materials.words))
@@ -142,6 +144,19 @@ def _answer(study, step, pips, srt_db, random):
     if step.kind in ("pips", "closing_pips", "headphones"):
         return str(replies.what_was_heard(step).get("expected") or round(random.normal(pips, 0.5)))
     return ""
+
+
+def _typed_sentence(study, item, above_db, random):
+    """Each word is right, left out, or another sentence's. So few wrong answers are alike."""
+    words, chance = study.materials.words, expit((above_db + random.normal(0, 2)) / 1.3)
+    typed = []
+    for word in words[item].text.split():
+        if random.random() < chance:
+            typed.append(word)
+        elif random.random() < 0.4:
+            others = words[random.integers(len(words))].keywords
+            typed.append(others[random.integers(len(others))].text)
+    return " ".join(typed)
 
 
 if __name__ == "__main__":
