@@ -1,9 +1,10 @@
 """How fast sentences are scored: the slowest single answers, and a whole study beside one of words.
 
-    python -m benchmarks.sentences [LISTENERS]
+python -m benchmarks.sentences [LISTENERS]
 """
 
 import random
+import re
 import sys
 import tempfile
 import time
@@ -44,7 +45,12 @@ def cases(draw):
         "Numerals, for 8 words": (words(numbers, 12), PLAIN, None, "en"),
         "Numerals, for 50 words": (words(numbers, LONGEST // 5), words(stems, 50), None, "en"),
         "Contractions, for 50 words": (words(short, 80), words(short, 50), None, "en"),
-        "Overlapping endings and compounds, for 50 words": (words(alike[:40], 75), words(alike, 50), None, "en"),
+        "Overlapping endings and compounds, for 50 words": (
+            words(alike[:40], 75),
+            words(alike, 50),
+            None,
+            "en",
+        ),
         "One kana over and over": ("あ" * 225, "あ" * 150, ["あ" * n for n in (1, 2, 3, 4, 5)] * 10, "ja"),
         "Overlapping kana, for 50 keywords": (
             words("あかさ", 450, ""),
@@ -56,6 +62,7 @@ def cases(draw):
 
 
 def forget():
+    re.purge()
     for module in (finders, folding, splitting, variants):
         for name, each in vars(module).items():
             if hasattr(each, "cache_clear") and name != "_number_rules":  # which loads once for a process

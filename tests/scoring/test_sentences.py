@@ -140,6 +140,16 @@ def test_the_matching_is_as_large_as_a_search_of_every_possibility():
         assert sum(best_match(spans)) == max(map(sum, possible))
 
 
+def test_a_sentence_typed_as_it_was_spoken_is_all_right_however_its_words_overlap():
+    draw = random.Random(2)
+    words = "do not don't he is he's we'll well a the hat pin hatpin pins pinned 21 twenty one".split()  # noqa: SIM905
+    for _ in range(100):
+        sentence = " ".join(draw.choices(words, k=draw.randint(2, 20)))
+        assert found(sentence, sentence, plurals=True, tense=True, articles=True) == sentence
+    numerals = " ".join(map(str, range(20, 45)))
+    assert found(numerals, numerals) == numerals
+
+
 def test_a_few_more_words_are_free_and_each_after_those_cancels_a_keyword():
     honest = "I think it was the old dog slept on a mat"
     assert score_sentence(honest, DOG).n_correct == 4

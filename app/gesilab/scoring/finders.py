@@ -17,6 +17,8 @@ Spellings = Sequence[str]  # a keyword, followed by its other right spellings
 
 _SHORTEST_IN_A_COMPOUND = 3  # letters, as for single words
 _CHARACTERS_PER_KANJI = 2
+_MOST_NUMERALS = 16  # of one answer that are tried in words, because spelling one out is slow
+_NUMERAL = re.compile(r"\d{2,}")
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class WordFinder:
     def spans(self, answer: str) -> list[list[Span]]:
         found: list[list[Span]] = [[] for _ in range(self._count)]
         parts: list[_Part] = []
-        for word in words_in(answer):
+        for word in self._words_in(answer):
             start = len(parts)
             parts += self._split(word)
             if len(parts) > start + 1:
@@ -92,9 +94,16 @@ class WordFinder:
         """The typed words that are neither spoken nor right."""
         return [
             word
-            for word in words_in(answer)
+            for word in self._words_in(answer)
             if not (all(part.letters in self._spoken for part in self._split(word)) or self._spelled_by(word))
         ]
+
+    def _words_in(self, answer: str) -> list[str]:
+        words = words_in(answer)
+        if len(numerals := _NUMERAL.findall(text := " ".join(words))) <= _MOST_NUMERALS:
+            return words
+        untried = set(numerals[_MOST_NUMERALS:]).difference(numerals[:_MOST_NUMERALS], self._keywords_by_form)
+        return _NUMERAL.sub(lambda each: "00" if each[0] in untried else each[0], text).split()
 
     def _spelled_by(self, text: str) -> set[int]:
         forms = variants.forms(text, self._language)
@@ -117,19 +126,18 @@ class CharacterFinder:
     def __init__(self, sentence: str, keywords: Sequence[Spellings], language: str) -> None:
         self._language = language
         self._spoken = [self._plain(text) for text in (sentence, *(keyword for keyword, *_ in keywords))]
-        self._keywords = [
-            {fold(each, language).replace(" ", "") for each in all_} - {""} for all_ in keywords
-        ]
+        self._keywords = [_patterns(tuple(spellings), language) for spellings in keywords]
         kanji = sum(not is_kana(each) for each in sentence) if language == "ja" else 0
         written = length_of(sentence, language) + (_CHARACTERS_PER_KANJI - 1) * kanji
         self.length = max(written, sum(length_of(keyword, language) for keyword, *_ in keywords))
 
     def spans(self, answer: str) -> list[list[Span]]:
         typed = self._plain(answer)
-        return [
-            [found.span(1) for each in spellings for found in _pattern(each).finditer(typed)]
-            for spellings in self._keywords
-        ]
+        found = {
+            patterns: [match.span(1) for pattern in patterns for match in pattern.finditer(typed)]
+            for patterns in set(self._keywords)
+        }
+        return [found[patterns] for patterns in self._keywords]
 
     def is_spoken(self, text: str) -> bool:
         """Whether the text is in the sentence, other than as a piece of one keyword."""
@@ -151,8 +159,10 @@ class CharacterFinder:
 
 
 @lru_cache(maxsize=8192)
-def _pattern(folded: str) -> re.Pattern[str]:
-    return re.compile(f"(?=({kana.pattern(folded)}))")  # a look ahead finds overlapping matches too
+def _patterns(spellings: Spellings, language: str) -> tuple[re.Pattern[str], ...]:
+    """Each looks ahead, and so finds overlapping matches too."""
+    folded = dict.fromkeys(fold(each, language).replace(" ", "") for each in spellings)
+    return tuple(re.compile(f"(?=({kana.pattern(each)}))") for each in folded if each)
 
 
 @lru_cache(maxsize=32768)

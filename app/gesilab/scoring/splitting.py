@@ -37,6 +37,8 @@ def length_of(text: str, language: str) -> int:
 
 @lru_cache(maxsize=16)  # an answer is first measured, and then split
 def _cleaned(text: str) -> str:
+    if text.isascii():
+        return text.translate(_KEPT_OF_ASCII)
     # Apostrophes come first: normalising would turn ´ into a space and an accent.
     return "".join(map(_kept, unicodedata.normalize("NFKC", text.translate(_APOSTROPHES))))
 
@@ -47,3 +49,6 @@ def _kept(character: str) -> str:
     if category[0] in "LMN" or character in "'.,":
         return character
     return "-" if character in "-‐–" else "" if category == "Cf" else " "
+
+
+_KEPT_OF_ASCII = "".join(_kept(chr(code).translate(_APOSTROPHES)) for code in range(128))
