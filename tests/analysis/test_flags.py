@@ -4,6 +4,7 @@ import pytest
 
 from gesilab.analysis.quality import flags
 from gesilab.analysis.quality.sittings import Response, read_sittings
+from gesilab.analysis.task import Answering
 
 BLANK = Response(1, "", 1, 1, "", 0.0, 2500, 1, False, *[None] * 7)
 
@@ -75,7 +76,9 @@ def test_flags_of_words(name, change, total, allowed):
 
     def with_changed(count):
         return list(
-            flags.word_flags([w._replace(**change) for w in words[:count]] + words[count:], "en", 0.3)
+            flags.word_flags(
+                [w._replace(**change) for w in words[:count]] + words[count:], "en", 0.3, 0.5, Answering()
+            )
         )
 
     assert not with_changed(allowed)
@@ -83,6 +86,20 @@ def test_flags_of_words(name, change, total, allowed):
     assert flag.name == name and flag.reason.startswith(f"{allowed + 1} of {total} words")
 
 
+def test_understanding_nothing_is_flagged_only_in_more_than_two_thirds():
+    def raised_by(unanswered):
+        values = [""] * unanswered + [f"sentence {number}" for number in range(60 - unanswered)]
+        answers = [BLANK._replace(value=value, downloads=1) for value in values]
+        return dict(flags.word_flags(answers, "en", 0.3, 1, Answering("sentence", "keyword")))
+
+    assert not raised_by(40)
+    assert raised_by(41) == {
+        "repeated_answers": "41 of 60 sentences were answered with “I understood nothing”."
+    }
+
+
 def test_practice_is_poor_under_half():
-    assert not [*flags.practice_flags([]), *flags.practice_flags([True, False])]
-    assert [flag.name for flag in flags.practice_flags([True, False, False])] == ["poor_practice"]
+    def raised_by(*right):
+        return [flag.name for flag in flags.practice_flags(right, Answering())]
+
+    assert (raised_by(), raised_by(True, False), raised_by(True, False, False)) == ([], [], ["poor_practice"])

@@ -105,7 +105,10 @@ class Person:
         self.look(step.kind)
         if step.trial:
             self.hear_word(step)
-            self.type(value)
+            if value:
+                self.type(value)
+            else:
+                self.press_enter_on(screen.locator("[name=nothing]"))
             if step.kind == "practice":
                 expect(screen.locator(".feedback:visible")).to_be_visible()
                 self.look("feedback")

@@ -14,6 +14,7 @@ from gesilab.analysis.quality import flags
 from gesilab.analysis.quality.flags import Flag, FlagName
 from gesilab.analysis.quality.sittings import Response, analysed_level, read_sittings
 from gesilab.analysis.quality.track_ends import End, track_ends
+from gesilab.analysis.task import Answering
 from gesilab.analysis.trials import TRIAL, Numbers, Rows
 from gesilab.scoring.answer_key import AnswerKey
 
@@ -62,6 +63,7 @@ class Rules:
         steps_db: By condition, the SNRs that its adaptive track can take. None in the fixed procedure.
         has_audiogram: With one, the tone pips and the headphone check raise no flag, as a loss fails both.
         talkers: Their names, if the study's list gives them.
+        fastest_answer_s: Many answers that come sooner than this after the item's start are flagged.
     """
 
     key: AnswerKey
@@ -74,6 +76,8 @@ class Rules:
     steps_db: tuple[tuple[float, ...], ...] | None = None
     has_audiogram: bool = False
     talkers: tuple[str, ...] = ()
+    fastest_answer_s: float = 0.5
+    answering: Answering = field(default_factory=Answering)
 
     def exclude(self, summary: Summary) -> bool:
         """Whether these rules exclude the listener. The experimenter can overrule that."""
@@ -83,13 +87,15 @@ class Rules:
 def summarise(responses: Sequence[Response], rules: Rules) -> tuple[Summary, Rows]:
     """The summary and the trials of a finished listener, from all their stored answers."""
     rows = scored_trials(responses, rules)
-    practice = [rules.key.is_right(each.word, each.value) for each in responses if each.kind == "practice"]
+    practice = [rules.key.marks(each.word, each.value) for each in responses if each.kind == "practice"]
     words = [each for each in responses if each.kind == "word"]
     judged_sittings = {} if rules.has_audiogram else read_sittings(responses)
     raised = [
         *flags.sitting_flags(judged_sittings, rules.fewest_pips, rules.most_pips),
-        *flags.practice_flags(practice),
-        *flags.word_flags(words, rules.key.language, rules.noise_before_s),
+        *flags.practice_flags([right for marks in practice for right in marks], rules.answering),
+        *flags.word_flags(
+            words, rules.key.language, rules.noise_before_s, rules.fastest_answer_s, rules.answering
+        ),
     ]
     summary = replace(
         fit_listener(rows, rules.conditions, rules.rho_line, bool(rules.steps_db)), flags=raised

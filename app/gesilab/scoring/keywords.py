@@ -28,7 +28,8 @@ def keywords_of(sentence: str, listed: str | Sequence[str] | None, language: str
         raise ValueError(
             "a Japanese sentence needs keywords in kana, or to be in kana with spaces between words"
         )
-    keywords = keywords or capitalised(sentence, language) or words_of(sentence, language)
+    if not keywords:
+        return capitalised(sentence, language) or words_of(sentence, language)
     for keyword in keywords:
         if not fold(keyword, language):
             raise ValueError(f"the keyword {keyword!r} holds no letters or digits")

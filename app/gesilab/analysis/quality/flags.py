@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from gesilab.analysis.quality.sittings import Response, Sitting
+from gesilab.analysis.task import Answering
 from gesilab.scoring.words import fold
 from gesilab.sound.pips import PIP_COUNT
 
@@ -27,8 +28,8 @@ FlagName = Literal[
 
 _DIRECTIONS_APART = 2
 _DRIFT_PIPS = 2
-_FAST_S = 0.5  # after the word begins
 _MANY_SHARE = 0.1
+_MOST_UNANSWERED = 2 / 3  # an honest listener may understand nothing at all the lower SNRs
 # A flag needs more words than this, because a single reload of the page downloads this many again.
 _FEW_WORDS = 5
 
@@ -50,23 +51,23 @@ def sitting_flags(sittings: Mapping[int, Sitting], fewest_pips: float, most_pips
         yield Flag("no_closing_check", "Left before the closing tone pips, so the volume may have moved.")
 
 
-def practice_flags(right: Sequence[bool]) -> Iterator[Flag]:
-    """A flag if fewer than half the practice words were right."""
+def practice_flags(right: Sequence[bool], answering: Answering) -> Iterator[Flag]:
+    """A flag if fewer than half the words or keywords of the practice were right."""
     if 2 * sum(right) < len(right):
-        yield Flag("poor_practice", f"Only {sum(right)} of {len(right)} practice words were right.")
+        noun = answering.scored_noun
+        yield Flag("poor_practice", f"Only {sum(right)} of {len(right)} practice {noun}s were right.")
 
 
-def word_flags(words: Sequence[Response], language: str, noise_before_s: float) -> Iterator[Flag]:
-    """Flags on the test words. Each needs more than a tenth of the words, and more than five words."""
-    fast_ms = 1000 * (noise_before_s + _FAST_S)
+def word_flags(
+    words: Sequence[Response], language: str, noise_before_s: float, fastest_s: float, answering: Answering
+) -> Iterator[Flag]:
+    """Flags on the test items. Each needs more than a tenth of the items, and more than five."""
+    fast_ms = 1000 * (noise_before_s + fastest_s)
     counts: dict[FlagName, tuple[int, str]] = {
-        "repeated_answers": (
-            max(Counter(fold(word.value, language) for word in words).values(), default=0),
-            "got one and the same answer",
-        ),
+        "repeated_answers": _repeats([word.value for word in words], language),
         "fast_answers": (
             sum(word.response_ms < fast_ms for word in words),
-            f"were answered within {_FAST_S:g} s of their start",
+            f"were answered within {fastest_s:g} s of their start",
         ),
         "replayed_words": (sum(not word.heard_once for word in words), "were played more than once"),
         "redownloaded_words": (sum(word.downloads > 1 for word in words), "were downloaded more than once"),
@@ -74,7 +75,15 @@ def word_flags(words: Sequence[Response], language: str, noise_before_s: float) 
     }
     for name, (count, what) in counts.items():
         if count > max(_FEW_WORDS, _MANY_SHARE * len(words)):
-            yield Flag(name, f"{count} of {len(words)} words {what}.")
+            yield Flag(name, f"{count} of {len(words)} {answering.item_noun}s {what}.")
+
+
+def _repeats(answers: Sequence[str], language: str) -> tuple[int, str]:
+    """The empty answer says that nothing was understood. It is doubtful only if it is nearly the only one."""
+    if (unanswered := answers.count("")) > _MOST_UNANSWERED * len(answers):
+        return unanswered, "were answered with “I understood nothing”"
+    counts = Counter(fold(answer, language) for answer in answers if answer)
+    return max(counts.values(), default=0), "got one and the same answer"
 
 
 def _of_sitting(sitting: Sitting, fewest_pips: float, most_pips: float) -> Iterator[tuple[FlagName, str]]:
