@@ -34,5 +34,5 @@ function submitOnEnter(field) {
     field.form.requestSubmit();
   };
   field.onkeydown = (event) => void (isPlainEnter(event) && submit(event));
-  field.onbeforeinput = (event) => void (event.inputType === "insertLineBreak" && submit(event));
+  field.onbeforeinput = (event) => void ((event.inputType === "insertLineBreak" || event.data === "\n") && submit(event));
 }
