@@ -28,6 +28,8 @@ def listener_rules(study: Study, has_audiogram: bool = False) -> Rules:
         fewest_pips=analysis.fewest_pips,
         most_pips=analysis.most_pips,
         exclude_flagged=analysis.exclude_flagged,
+        fastest_answer_s=study.mode.fastest_answer_s(study.materials.word_s),
+        answering=study.mode.answering,
         steps_db=tuple(settings.snrs_db(each.name) for each in settings.conditions)
         if settings.design.is_adaptive
         else None,
