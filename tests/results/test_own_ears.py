@@ -77,6 +77,7 @@ def predicted_d(store, study, visitor):
     return trials.merge(cells, how="left").gesi_d.to_numpy()
 
 
+@pytest.mark.postgresql(again=False)
 def test_of_two_with_the_same_answers_each_is_predicted_what_the_library_gives_for_their_ears(
     client, store, study, monkeypatch
 ):
@@ -108,6 +109,7 @@ def test_of_two_with_the_same_answers_each_is_predicted_what_the_library_gives_f
     assert table(store, study, "predictions").gesi_d.tolist() == predictions.gesi_d.tolist()
 
 
+@pytest.mark.postgresql(again=False)
 def test_an_adaptive_run_is_measured_at_the_level_of_each_sitting_and_the_stated_rho(client, store):
     design = {
         "procedure": "adaptive",
@@ -134,6 +136,7 @@ def test_an_adaptive_run_is_measured_at_the_level_of_each_sitting_and_the_stated
     assert own.gesi_d_right.isna().all() and own.analysed_db_spl.tolist() == [75, 75, 60, 60]
 
 
+@pytest.mark.postgresql(again=False)
 def test_their_pips_give_no_rho_no_flag_and_no_exclusion_while_they_have_an_audiogram(client, store, study):
     study = with_analysis(store, study, exclude_flagged=["few_pips"])
     arrive(client, store, study, "P1", pips=0).finish()

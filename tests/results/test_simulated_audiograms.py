@@ -19,6 +19,7 @@ CONDITIONS = [{"name": "plain"}, {"name": "old", "preset": "70yr", "snrs_db": [3
 FILE = "ID,R500,R4000,L500,L4000\nA,10,20,50,70\nB,55,75,,\n"
 
 
+@pytest.mark.postgresql(again=False)
 def test_they_take_the_audiograms_in_turn_and_answer_as_their_own_ears_predict(client, store):
     study = add_study(store, design=DESIGN, conditions=CONDITIONS, analysis={"metrics": []})
     staff, here = Staff(client.app), "/studies/pilot/results"
