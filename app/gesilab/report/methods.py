@@ -7,12 +7,11 @@ from gesilab.analysis.findings import Findings
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.prediction.rho import FEWEST_PIPS
 from gesilab.analysis.psychometric import CENSORING_MARGIN_DB, LAPSE_RATE
-from gesilab.design import measures
-from gesilab.design.conditions import Condition
+from gesilab.design import measures, procedures
 from gesilab.design.procedures import stimuli
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
-from gesilab.report import adaptive, own_ears
+from gesilab.report import adaptive, conditions, own_ears
 from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.report.wording import (
@@ -36,6 +35,7 @@ def methods(
     settings = study.settings
     parts = [
         _stimuli(study),
+        *conditions.methods(settings),
         *_talkers(study),
         *study.mode.how_scored,
         *_levels(study),
@@ -53,26 +53,26 @@ def methods(
 
 def _stimuli(study: Study) -> str:
     settings, design, noun = study.settings, study.settings.design, study.mode.item_noun
-    masker = "a recorded masker" if settings.speech.masker else "multi-talker babble"
-    snrs = listed([_exact(snr_db) for snr_db in sorted(design.snrs_db)])
+    masker = conditions.noise(settings)
+    snrs = f"({conditions.snrs(settings)}) " * (len(conditions.by_snrs(settings)) == 1)
     practice = design.practice_words
     opening = (
         f"After {counted(practice, f'practice {noun}')}, {noun}s" if practice else f"{noun.capitalize()}s"
     )
-    conditions = listed([_condition(each) for each in settings.conditions])
     is_single = len(settings.conditions) == 1
-    at_each, size, placement = f"at each SNR ({snrs} dB) ", f"{design.block_size}", ""
+    at_each, size, placement = f"at each SNR {snrs}", conditions.block_sizes(settings), ""
     if design.is_adaptive:
-        at_each, placement = "", f" {adaptive.placement(design, is_single)}"
+        at_each, placement = "", f" {adaptive.placement(settings)}"
         size = "up to " * bool(design.words_per_cell % design.block_size) + size
     split = f": {design.words_per_cell} {at_each}in {'one' if is_single else 'each'} condition"
     order = f"They rotated through the {design.cell_noun}s in a Latin square"
     if settings.cell_count == 1:
         split, order = ", in one condition", "Everyone heard them in the same order"
-    blocks = "one block" if settings.word_count <= design.block_size and is_single else f"blocks of {size}"
+    blocks = "one block" if len(procedures.of(settings).blocks(settings, 0)) == 1 else f"blocks of {size}"
     return (
         f"Each listener heard {settings.word_count} {noun}s in {masker} and {study.mode.how_answered}"
-        f"{split}, namely {conditions}. The noise began {design.noise_before_s:g} s before the {noun} and "
+        f"{split}, namely {conditions.chains(settings)}. "
+        f"The noise began {design.noise_before_s:g} s before the {noun} and "
         f"ended {design.noise_after_s:g} s after it. {opening} came in {blocks}"
         f"{'' if is_single else ' in one condition'}. {order}, and nobody was given the same {noun} twice."
         f"{placement}"
@@ -108,20 +108,6 @@ def _levels(study: Study) -> list[str]:
             f"{'the tone pips and ' * has_pips}the sound by which the volume was set."
         )
     return sentences
-
-
-def _condition(condition: Condition) -> str:
-    steps = ["processed by an external algorithm"] * condition.external
-    if ear := condition.ear:
-        levels = ", ".join(f"{level:.3g}" for level in ear.levels_db_hl.values())
-        frequencies = ", ".join(f"{frequency_hz:g}" for frequency_hz in ear.levels_db_hl)
-        steps.append(
-            f"WHIS, with hearing levels of {levels} dB HL at {frequencies} Hz "
-            f"and compression health {ear.compression_health:g}"
-        )
-    if condition.attenuation_db:
-        steps.append(f"attenuated by {condition.attenuation_db:g} dB")
-    return f"{condition.name} ({'; '.join(steps)})" if steps else condition.name
 
 
 def _screening(settings: StudySettings) -> Iterator[str]:
