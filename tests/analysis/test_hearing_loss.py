@@ -98,17 +98,25 @@ def test_a_borrowed_sigmoid_predicts_a_single_listener(findings):
     assert [each.predicted_db["gesi"] for each in found.hearing_loss.srts] == pytest.approx([2, 5], abs=0.3)
 
 
-def test_censored_srts_are_shown_but_not_compared_and_a_far_miss_counts():
+def test_censored_srts_count_at_their_bounds_and_a_far_miss_at_its_limit():
     trials = listeners([*SHIFTS_DB[:7], 25])
     trials.own.gesi_d[trials.listener[trials.own.rows] == 6] -= 1
     found = analysed(trials, replace(PLAN, fit_listeners=6), excluded=[0]).hearing_loss
     *_, missed, _, censored = found.srts
 
-    assert (found.n_listeners, found.overall.n_listeners, found.overall.n_srts) == (7, 6, 12)
+    assert (found.n_listeners, found.overall.n_listeners, found.overall.n_srts) == (7, 7, 14)
     assert (censored.censored, missed.gesi_status) == (1, Status.far_above_the_snrs)
     assert missed.predicted_db["gesi"] == 18 and found.overall.errors["gesi"].rms_db > 6
-    assert "leave out 2 of the 14 SRTs" in text.notes(found)[0]
+    assert "Only a bound is known for 2 of the 14 SRTs" in text.notes(found)[0]
     assert b"L7,hard,60.0,11.0,above range" in against_loss(found, False, {}).file("csv")
+
+
+def test_a_prediction_beyond_a_bound_is_right_and_such_a_bound_does_not_bend_the_line():
+    loss_db, srt_db, censored = np.array([[0, 10, 20, 60, 5], [0, 2, 4, 7, 3], [0, 0, 0, 1, -1]])
+
+    assert held_out.straight_line(loss_db, srt_db, censored) == pytest.approx((0.2, 0))
+    assert held_out.misses_db(np.array([1, 1, 4, 5, 4]), srt_db, censored).tolist() == [1, -1, 0, -2, 1]
+    assert not held_out.misses_db(0.2 * loss_db, srt_db, censored).any()
 
 
 def test_without_an_included_audiogram_there_is_nothing():

@@ -75,7 +75,7 @@ def test_every_result_is_within_a_noise_and_an_erasure_leaves_no_audiogram(clien
         assert_same(frame(alone, name), tables[name].query("setting == 'all'"))
     for page in (Staff(client.app).read("/studies/pilot/results"), files["report.html"].decode()):
         assert "Positive is better" in page and "Does a benefit depend on the noise?" in page
-        assert "One calibration serves all 2 noises" in page and "On held-out listeners" in page
+        assert "One calibration serves every noise" in page and "On held-out listeners" in page
 
     srts = tables["hearing_loss_srts"]
     assert srts.average_loss_db.unique().tolist() == losses_db

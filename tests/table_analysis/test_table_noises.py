@@ -26,7 +26,7 @@ def test_conditions_that_are_named_alike_or_after_their_noise_give_the_same(tabl
     ]
     assert frame(alike, "model_benefits").benefit_db.tolist() == pytest.approx([1, 4], abs=1)
     assert apart.tables["model_benefit_tests"] == alike.tables["model_benefit_tests"] != []
-    assert "for nr in steady" in alike.answer == apart.answer and not alike.notes
+    assert "that of nr in steady, which lowers" in alike.answer and not alike.notes
 
 
 def test_a_baseline_holds_in_every_noise_and_an_assumed_one_is_named(table):

@@ -196,7 +196,7 @@ def _hearing_loss(
         fitted = cells.fitted["gesi"]
         points = np.nonzero(fitted)[0], cells.features["gesi"][fitted, 0], cells.heard_pct[fitted]
         midpoints = folds.sigmoid_midpoints(*points)
-    names, heard = (cells.pseudonyms.tolist(), cells.conditions.tolist()), cells.n_trials.any(axis=2)
+    names, heard = (cells.pseudonyms.tolist(), cells.conditions.tolist()), cells.n_trials.sum(axis=2) > 0
     observed = Observed(*names, cells.srt_db, cells.censored, heard)
     return against_hearing_loss(observed, folds, held_out.gesi_srts(trials, rho, midpoints))
 

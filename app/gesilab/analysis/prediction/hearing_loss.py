@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from gesilab.analysis.group_srt import FEWEST_LISTENERS
-from gesilab.analysis.prediction.held_out import Folds
+from gesilab.analysis.prediction.held_out import Folds, misses_db
 from gesilab.analysis.prediction.rho import Floats
 from gesilab.analysis.prediction.srt import PredictedSrts, Status
 from gesilab.analysis.psychometric import INTERVAL_QUANTILES
 
 Predictor = Literal["gesi", "line", "mean"]
 PREDICTORS: tuple[Predictor, ...] = get_args(Predictor)
+_N_FITTED = {"gesi": 0, "line": 2, "mean": 1}
 Interval = tuple[float, float]
 CENSORED = {"below range": -1, "above range": 1}  # by the reason of an `SrtFit`
 
@@ -68,7 +69,7 @@ class PredictorError:
 
 @dataclass(frozen=True)
 class Contest:
-    """The errors of the predictors that can be made, on the uncensored SRTs that all of them predict.
+    """The errors of the predictors that can be made, on the SRTs that all of them predict.
 
     Attributes:
         condition: None for all conditions together.
@@ -99,8 +100,8 @@ class HearingLoss:
 
 def against_hearing_loss(observed: Observed, folds: Folds, gesi: PredictedSrts) -> HearingLoss:
     """`gesi` holds SRTs that were predicted with the same listeners held out as in `folds`."""
-    srt_db = np.where(observed.censored, np.nan, observed.srt_db)
-    predicted_db = np.stack([gesi.srt_db, *folds.lines_and_means(srt_db)], axis=-1)
+    srt_db, censored = observed.srt_db, observed.censored
+    predicted_db = np.stack([gesi.srt_db, *folds.lines_and_means(srt_db, censored)], axis=-1)
     srts = [
         HeldOutSrt(
             observed.listeners[who],
@@ -111,19 +112,19 @@ def against_hearing_loss(observed: Observed, folds: Folds, gesi: PredictedSrts) 
             dict(zip(PREDICTORS, map(_known, predicted_db[who, at]), strict=True)),
             Status(gesi.status[who, at]),
         )
-        for who in folds.listeners
+        for who in folds.listeners.tolist()
         for at, condition in enumerate(observed.conditions)
         if observed.heard[who, at]
     ]
-    error_db = (predicted_db - srt_db[..., None])[folds.listeners]
+    error_db = misses_db(predicted_db, srt_db[..., None], censored[..., None])[folds.listeners]
     contests = [contest(name, error_db[:, [at]]) for at, name in enumerate(observed.conditions)]
     return HearingLoss(len(folds.listeners), srts, [*contests, contest(None, error_db)])
 
 
 def contest(condition: str | None, error_db: Floats) -> Contest:
     """From the errors, as listeners × conditions × `PREDICTORS`, with NaN where there is none."""
-    made = np.isfinite(error_db).any(axis=(0, 1))
-    shared = np.isfinite(error_db[..., made]).all(axis=-1) & made.any()
+    made = np.asarray(np.isfinite(error_db).any(axis=(0, 1)))
+    shared = np.asarray(np.isfinite(error_db[..., made]).all(axis=-1) & made.any())
     if not shared.any():
         return Contest(condition, 0, 0, {})
     who = shared.any(axis=1)
@@ -131,20 +132,29 @@ def contest(condition: str | None, error_db: Floats) -> Contest:
     squares = np.square(error_db).sum(axis=1)
     rms_db = np.sqrt(squares.sum(axis=0) / counts.sum())
 
-    def reach(statistic: Callable[[Floats], Floats], least_se: float = 0) -> float | None:
-        """Half the width of the interval of a function of the RMS errors, by the jackknife."""
+    def reach(statistic: Callable[[Floats], Floats], n_fitted: int, least_se: float = 0) -> float | None:
+        """Half the width of the interval of a function of the RMS errors, by the jackknife.
+
+        Held-out errors are not independent, as each listener helps to predict the others. So it is widened
+        for the parameters that are fitted in each condition.
+        """
         if len(counts) < FEWEST_LISTENERS:
             return None
         without = statistic(np.sqrt((squares.sum(axis=0) - squares).clip(1e-12).T / (counts.sum() - counts)))
         se = max(float(np.sqrt((len(counts) - 1) * without.var())), least_se)
-        return se * float(stdtrit(len(counts) - 1, INTERVAL_QUANTILES[1]))
+        return (
+            se
+            * len(counts)
+            / (len(counts) - n_fitted)
+            * float(stdtrit(len(counts) - 1, INTERVAL_QUANTILES[1]))
+        )
 
     def error(at: int) -> PredictorError:
-        own_db = float(rms_db[at])
+        own_db, n_fitted = float(rms_db[at]), _N_FITTED[PREDICTORS[at]]
         # A few listeners may by chance seem to have more even errors than even independent normal ones.
-        log_reach = reach(lambda rms: np.log(rms[at]), least_se=(2 * counts.sum()) ** -0.5)
+        log_reach = reach(lambda rms: np.log(rms[at]), n_fitted, least_se=(2 * counts.sum()) ** -0.5)
         gain_db = float(own_db - rms_db[0]) if at and made[0] else None
-        reach_db = reach(lambda rms: rms[at] - rms[0])
+        reach_db = reach(lambda rms: rms[at] - rms[0], n_fitted)
         return PredictorError(
             float(error_db[..., at].sum() / counts.sum()),
             own_db,

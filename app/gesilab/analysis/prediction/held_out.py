@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gesilab.analysis.cells import Mask
 from gesilab.analysis.prediction import sigmoid
@@ -17,6 +18,7 @@ from gesilab.analysis.trials import Numbers, Trials
 
 MOST_FOLDS = 50
 FEWEST_FOR_A_LINE = 3  # a line through two points takes their chance errors for its slope
+_MOST_REFITS = 20
 
 
 class Folds:
@@ -49,7 +51,7 @@ class Folds:
         used = np.isfinite(at_srt)
         return self._without_each(np.nonzero(used)[0], lambda others: float(at_srt[used][others].mean()))
 
-    def lines_and_means(self, observed_db: Floats) -> tuple[Floats, Floats]:
+    def lines_and_means(self, observed_db: Floats, censored: NDArray[np.int8]) -> tuple[Floats, Floats]:
         """Both are listeners × conditions, and rest on the other audiograms' SRTs in the same condition."""
         on_line_db, mean_db = np.full((2, *observed_db.shape), np.nan)
         for held_out in self._each:
@@ -57,7 +59,7 @@ class Folds:
             for condition, srt_db in enumerate(observed_db.T):
                 if len(known := others[np.isfinite(srt_db[others])]):
                     mean_db[held_out, condition] = srt_db[known].mean()
-                if line := straight_line(self.loss_db[known], srt_db[known]):
+                if line := straight_line(self.loss_db[known], srt_db[known], censored[known, condition]):
                     on_line_db[held_out, condition] = np.polyval(line, self.loss_db[held_out])
         return on_line_db, mean_db
 
@@ -70,12 +72,28 @@ class Folds:
         return found
 
 
-def straight_line(loss_db: Floats, srt_db: Floats) -> tuple[float, float] | None:
-    """The slope and intercept of least squares. It is level if the losses are equal, and None if few."""
-    if len(loss_db) < FEWEST_FOR_A_LINE:
-        return None
-    slope = np.cov(loss_db, srt_db)[0, 1] / loss_db.var(ddof=1) if np.ptp(loss_db) > 1e-6 else 0
-    return float(slope), float(srt_db.mean() - slope * loss_db.mean())
+def misses_db(predicted_db: Floats, srt_db: Floats, censored: NDArray[np.int8]) -> Floats:
+    """Predicted minus observed. A censored SRT is at its bound, and any prediction beyond that is right.
+
+    Leaving censored SRTs out would keep only those near the middle, which flatters the mean SRT.
+    """
+    error_db = predicted_db - srt_db
+    return np.where(error_db * censored > 0, 0, error_db)
+
+
+def straight_line(loss_db: Floats, srt_db: Floats, censored: NDArray[np.int8]) -> tuple[float, float] | None:
+    """The slope and intercept with the least squared `misses_db`. None if the points are too few."""
+    line, pulls = None, np.ones(len(loss_db), bool)
+    for _ in range(_MOST_REFITS):
+        if pulls.sum() < FEWEST_FOR_A_LINE:
+            break
+        x, y = loss_db[pulls], srt_db[pulls]
+        slope = np.cov(x, y)[0, 1] / x.var(ddof=1) if np.ptp(x) > 1e-6 else 0
+        line = float(slope), float(y.mean() - slope * x.mean())
+        before, pulls = pulls, (np.polyval(line, loss_db) - srt_db) * censored <= 0
+        if np.array_equal(before, pulls):
+            break
+    return line
 
 
 def gesi_srts(trials: Trials, rho: Floats, midpoints: Floats) -> PredictedSrts:

@@ -52,11 +52,11 @@ def _panel(axes: Axes, srts: Sequence[HeldOutSrt]) -> dict[str, dict[str, Any]]:
     """Draw one condition, and return the legend's entries for what it has."""
     values = [(each.loss_db, each.srt_db, each.predicted_db["gesi"], each.censored) for each in srts]
     loss_db, srt_db, gesi_db, censored = np.array(values, float).reshape(-1, 4).T
-    size, measured = cloud(len(srts)), np.isfinite(srt_db) & (censored == 0)
+    size, known = cloud(len(srts)), np.isfinite(srt_db)
     axes.vlines(loss_db, srt_db, gesi_db, FAINT, linewidth=0.8, zorder=0)
     entries = {}
     for label, look, chosen, y_db in (
-        ("observed", _OBSERVED, measured, srt_db),
+        ("observed", _OBSERVED, known & (censored == 0), srt_db),
         ("above this bound", _CENSORED[1], censored > 0, srt_db),
         ("below this bound", _CENSORED[-1], censored < 0, srt_db),
         ("GESI, held out", _GESI, np.isfinite(gesi_db), gesi_db),
@@ -64,7 +64,7 @@ def _panel(axes: Axes, srts: Sequence[HeldOutSrt]) -> dict[str, dict[str, Any]]:
         if chosen.any():
             plot(axes, loss_db[chosen], y_db[chosen], look, size)
             entries[label] = look
-    if line := straight_line(loss_db[measured], srt_db[measured]):
+    if line := straight_line(loss_db[known], srt_db[known], censored[known].astype(np.int8)):
         ends_db = np.array([loss_db.min(), loss_db.max()])
         plot(axes, ends_db, np.polyval(line, ends_db), _LINE)
         entries["line through the observed"] = _LINE

@@ -105,7 +105,7 @@ def _benefits(fit: ModelFit) -> _Drawn:
         _interval(axes, each.estimate, processings.index(each.processing) + 0.8 * aside, look[each.noise])
     axes.axvline(0, color=MUTED, linewidth=0.8, zorder=0)
     axes.set(xlabel="Benefit (dB), with 95% interval; positive is better", xlim=widened(axes.get_xlim()))
-    legend(figure, {f"in {noise}": style | {"linestyle": "-"} for noise, style in look.items()})
+    legend(figure, {f"noise: {noise}": style | {"linestyle": "-"} for noise, style in look.items()})
     return figure, *_table("model_benefits", fit)
 
 

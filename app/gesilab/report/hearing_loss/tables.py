@@ -48,8 +48,9 @@ ERRORS = ResultTable(
         "condition": "Empty in the rows for all conditions together.",
         "predictor": "gesi; line, on the better ear's average loss; or mean, which ignores the audiogram.",
         "n_listeners": "How many listeners it rests on.",
-        "n_srts": "How many of their SRTs: the uncensored ones that every predictor listed here predicts.",
-        "mean_error_db": "The mean of predicted minus observed.",
+        "n_srts": "How many of their SRTs: those that every predictor listed here predicts.",
+        "mean_error_db": "The mean of predicted minus observed. A censored SRT counts at its bound, and a "
+        "prediction beyond that bound has no error.",
         "rms_error_db": "The RMS error. It includes the uncertainty of the observed SRTs.",
         "ci_low_db": f"The lower end of its 95% interval. Empty with under {FEWEST_LISTENERS} listeners.",
         "ci_high_db": "The upper end.",

@@ -12,10 +12,7 @@ LABELS: dict[Predictor, str] = {
     "line": "a straight line on the average loss",
     "mean": "ignoring the audiogram",
 }
-UNCHECKED = (
-    "No prediction has been checked against people with this software by its makers, so only your own "
-    "listeners can show how good it is."
-)
+UNCHECKED = "Apart from your own listeners, no prediction has been checked against people with this software."
 _AT_A_LIMIT = Status.far_below_the_snrs, Status.far_above_the_snrs
 
 
@@ -35,7 +32,7 @@ def answer(found: HearingLoss) -> str:
 
 
 def notes(found: HearingLoss) -> list[str]:
-    """What is missing from the errors, and why."""
+    """What the errors lack, and why."""
     sentences, made = [], found.overall.errors
     statuses = [each.gesi_status for each in found.srts]
     if missing := [each.gesi_status for each in found.srts if each.predicted_db["gesi"] is None]:
@@ -48,8 +45,8 @@ def notes(found: HearingLoss) -> list[str]:
         )
     if n_censored := sum(bool(each.censored) for each in found.srts):
         sentences.append(
-            f"The errors leave out {_some(n_censored, found)}, as lying beyond the tested SNRs. Those are "
-            "often of the largest losses, for which the errors then do not speak."
+            f"Only a bound is known for {_some(n_censored, found)}. Such an SRT counts at its bound, and a "
+            "prediction beyond that bound counts as right, so the true errors may be larger."
         )
     if n_far := sum(status in _AT_A_LIMIT for status in statuses):
         sentences.append(
@@ -69,13 +66,16 @@ def methods(found: HearingLoss | None) -> list[str]:
         "mean": "by the mean SRT",
     }
     held_out = "that listener" if found.n_listeners <= MOST_FOLDS else f"their fold, of {MOST_FOLDS},"
-    return [
+    sentences = [
         "The SRTs of each listener with an audiogram were predicted "
         f"{listed([how[name] for name in found.overall.errors])}, with {held_out} held out of every fit.",
-        "RMS errors were taken over the uncensored SRTs that all of these predicted"
+        "A censored SRT counted at its bound, with no error for a prediction beyond it."
+        * any(each.censored for each in found.srts),
+        "RMS errors were taken over the SRTs that all of these predicted"
         + ", with intervals by the jackknife over listeners" * (found.overall.n_listeners >= FEWEST_LISTENERS)
         + ".",
     ]
+    return list(filter(None, sentences))
 
 
 def _verdict(overall: Contest) -> str:

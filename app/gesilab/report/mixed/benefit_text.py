@@ -2,7 +2,7 @@
 
 from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL
 from gesilab.analysis.mixed.result import Benefit, BenefitComparison, Between, ModelFit
-from gesilab.report.wording import counted, listed, number, p_stated, signed
+from gesilab.report.wording import counted, listed, number, p_stated
 
 BETWEEN: dict[Between, str] = {"noises": "between noises", "processings": "within a noise"}
 HEADINGS: dict[Between, str] = {
@@ -12,16 +12,16 @@ HEADINGS: dict[Between, str] = {
 
 
 def answer(fit: ModelFit) -> str:
-    """The largest benefit, how many are significant, and whether they differ. Empty if none is estimated."""
+    """How many benefits are significant, the largest, and whether they differ. Empty if none is estimated."""
     if not (tested := [each for each in fit.benefits if each.p_holm is not None]):
         return ""
-    best = max(tested, key=lambda each: each.estimate.value_db or 0)
-    low, high = (signed(end) for end in (best.estimate.ci_low_db, best.estimate.ci_high_db))
-    sentences = [
-        f"The {'largest ' * (len(tested) > 1)}benefit is {signed(best.estimate.value_db)} dB, for "
-        f"{best.processing} in {best.noise} (95% interval {low} to {high} dB; positive is better).",
-        _significant(tested),
-    ]
+    sentences, best = [_significant(tested)], max(tested, key=lambda each: each.estimate.value_db or 0)
+    if (best.estimate.value_db or 0) > 0:
+        ends = f"{number(best.estimate.ci_low_db)} to {number(best.estimate.ci_high_db)}"
+        sentences.append(
+            f"The {'largest ' * (len(tested) > 1)}benefit is that of {best.condition}, which lowers the SRT "
+            f"by {number(best.estimate.value_db)} dB (95% interval {ends} dB)."
+        )
     if verdicts := [_verdict(each) for each in fit.benefit_comparisons if each.test]:
         sentences.append(f"The benefits {listed(verdicts)}.")
     return " ".join(sentences)
@@ -58,7 +58,14 @@ def _significant(tested: list[Benefit]) -> str:
     clear = [each.estimate.value_db or 0 for each in tested if (each.p_holm or 0) < SIGNIFICANCE_LEVEL]
     better, worse = sum(value_db > 0 for value_db in clear), sum(value_db < 0 for value_db in clear)
     if len(tested) == 1:
-        return f"It is {'' if clear else 'not '}significantly different from zero."
+        verdict = (
+            "significantly better than"
+            if better
+            else "significantly worse than"
+            if worse
+            else "not significantly different from"
+        )
+        return f"The condition {tested[0].condition} is {verdict} {tested[0].reference}."
     return (
         f"Of {len(tested)} conditions, {better or 'none'} {'are' if better > 1 else 'is'} significantly "
         f"better than the reference in the same noise{f', and {worse} worse' if worse else ''}."
