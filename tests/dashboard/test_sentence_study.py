@@ -96,6 +96,8 @@ def test_a_keywords_spelling_is_accepted_kept_in_the_file_and_withdrawn(
     for spelling in (typo, typo.upper()):
         staff.post(f"{TAB}/accept", word=1, spelling=spelling).raise_for_status()
     assert wrong_keywords(store) == [keyword] * times
+    first = table(store, now(store), "words").iloc[0]
+    assert f"{keyword}={typo}" in first.alternatives and first.keywords.split()[1] == keyword
     written = tomllib.loads(study_file.text(study_file.recreating(now(store))))
     assert written["speech"]["alternatives"] == {keyword: [typo]}
     assert add_study(store, **written | {"name": "again"}).materials.words == now(store).materials.words

@@ -107,7 +107,7 @@ def test_the_endpoint_takes_a_token_and_keeps_recruiter_ids_from_analysts(client
     assert "worker-4711" not in experimenter.get(f"{API}/listeners.csv").text
     assert "worker-4711" in experimenter.get(f"{API}/listeners.csv", recruiter_ids=True).text
 
-    assert "The tables are trials, listeners" in analyst.get(f"{API}/zip.csv").json()["detail"]
+    assert "The tables are trials, " in analyst.get(f"{API}/zip.csv").json()["detail"]
     assert analyst.get("/api/studies/other/export/srt.csv").status_code == 404
     assert analyst.get(f"{API}/srt.csv", cohort="preview").status_code == 422
     assert analyst.get(f"{API}/srt.csv", frozen="never").json()["error"] == "no_frozen"

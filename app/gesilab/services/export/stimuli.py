@@ -28,13 +28,21 @@ METRIC_COLUMNS = {
     },
 }
 
+_OF_SENTENCES = {
+    "alternatives": "Other spellings that count as right, each as keyword=spelling, parted by |.",
+    "keywords": "The words that are scored, parted by spaces.",
+}
+
 
 def _words(export: Export) -> Iterator[Row]:
     study = export.snapshot.study
     for index, word in enumerate(study.materials.words):
         use = "test" if index in study.test_words else "practice"
         files = "|".join(take.file for take in word.takes)
-        yield study.name, word.name, "|".join(word.alternatives), use, word.group, files
+        of_keywords = (f"{each.text}={other}" for each in word.keywords for other in each.alternatives)
+        alternatives = "|".join(dict.fromkeys([*word.alternatives, *of_keywords]))
+        keywords = [" ".join(each.text for each in word.keywords)] if word.keywords else []
+        yield study.name, word.name, alternatives, use, word.group, files, *keywords
 
 
 def _stimuli(export: Export) -> Iterator[Row]:
@@ -81,6 +89,7 @@ WORDS = Table(
         "file": "The name of its recording. Those of several talkers are parted by |.",
     },
     _words,
+    more_columns=lambda export: _OF_SENTENCES if export.snapshot.study.materials.words[0].keywords else {},
 )
 STIMULI = Table(
     "One row for each sound, and for each other level at which it was heard: its indices without an "
