@@ -92,3 +92,13 @@ def test_the_model_leaves_out_only_the_listener_who_guesses(keywords, guess_rate
     guesser = drawn.listener == 3
     drawn.rows["n_correct"][guesser] = random.binomial(keywords, guess_rate, guesser.sum())
     assert fit_model(*drawn.table).left_out == ["L3"]
+
+
+def test_the_model_gives_no_srt_to_those_who_score_a_little_over_chance():
+    shape = {"keywords": 5, "guess_rate": 0.1, "snrs_db": (-4, 0, 4), "words_per_cell": 6, "between_db": 3}
+    drawn = Population(srts_db=(0,), **shape).draw(9, np.random.default_rng(0))
+    drawn.rows["n_correct"][drawn.listener < 2] = np.resize([0, 1, 1], 2 * 18)  # 13% right
+    assert [
+        each.srt.value_db is None
+        for each in sorted(fit_model(*drawn.table).listeners, key=lambda each: each.listener)
+    ] == [True] * 2 + [False] * 7

@@ -12,6 +12,8 @@ from gesilab.analysis.trials import Numbers, Rows
 
 Mask = NDArray[np.bool_]
 
+_LUCK_SES = 1.645  # one guesser in twenty is luckier than this
+
 
 class Factor(NamedTuple):
     """A column of labels, such as the listeners. Only those that occur are its levels."""
@@ -75,6 +77,12 @@ class Answers:
         """For each level, the share of answers that were right and not by guessing, from 0 to 1."""
         by_chance = self.n_scored * self.guess_rate
         return np.clip(by.sums(self.n_correct - by_chance) / by.sums(self.n_scored - by_chance), 0, 1)
+
+    def at_chance(self, by: Factor) -> Mask:
+        """For each level, whether guessing explains its score. If nothing can be guessed, none is right."""
+        by_chance = self.n_scored * self.guess_rate
+        luck = _LUCK_SES * np.sqrt(by.sums(by_chance * (1 - self.guess_rate)))
+        return by.sums(self.n_correct - by_chance) <= luck
 
     def rises_by(self, standard_errors: float) -> Mask:
         """For each condition, whether its own scores rise with the SNR so clearly, with no model of them."""

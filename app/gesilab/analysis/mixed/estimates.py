@@ -94,9 +94,9 @@ class Estimates:
         variance += unseen_listener_variance(solution, freedom)
         se_db = np.sqrt(variance / solution.curve.slope**2 + self._curve_variance(gradients))
 
-        heard = answers.share_heard(answers.cell)
+        heard, at_chance = answers.share_heard(answers.cell), answers.at_chance(answers.cell)
         reasons = np.array(self._reasons)[condition]
-        reasons = np.where((heard == 0) & (srts_db > self._highest_db[condition]), ABOVE_RANGE, reasons)
+        reasons = np.where(at_chance & (srts_db > self._highest_db[condition]), ABOVE_RANGE, reasons)
         reasons = np.where((heard == 1) & (srts_db < self._lowest_db[condition]), BELOW_RANGE, reasons)
         return [
             Estimate(reason=reason) if reason else _estimate(srt_db, error_db, freedom)
@@ -137,7 +137,8 @@ class Estimates:
         margin_db = np.sqrt(curve.widths**2 + curve.trial_variance + between) / curve.slope
         heard = answers.share_heard(answers.condition)
         applies = {
-            ABOVE_RANGE: (heard == 0) | (self._srts_db > self._highest_db + margin_db),
+            ABOVE_RANGE: answers.at_chance(answers.condition)
+            | (self._srts_db > self._highest_db + margin_db),
             BELOW_RANGE: (heard == 1) | (self._srts_db < self._lowest_db - margin_db),
             NO_RISE: (curve.widths > _FLAT_WIDTH_RATIO * curve.widths.min())
             & ~answers.rises_by(LEAST_SLOPE_SES),

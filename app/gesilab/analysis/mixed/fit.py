@@ -101,9 +101,10 @@ def _solve(
         raise _NoModel("it takes at least two listeners in the same condition")
     if np.abs(answers.centred_snr_db).max() < 1e-6:
         raise _NoModel("each condition was heard at only one SNR")
-    heard = answers.share_heard(answers.condition)
-    if (heard == 1).all() or (heard == 0).all():
-        raise _NoModel("every answer is right" if heard[0] else "the answers are no better than guesses")
+    if (answers.share_heard(answers.condition) == 1).all():
+        raise _NoModel("every answer is right")
+    if answers.at_chance(answers.condition).all():
+        raise _NoModel("the answers are no better than guesses")
     if lapse is not None and not 0 <= lapse <= most_lapses(answers):
         raise _NoModel(f"the lapse rate must be between 0 and {most_lapses(answers):.3g}")
     design = design_for(answers)
