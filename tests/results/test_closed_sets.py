@@ -8,9 +8,9 @@ import pytest
 from gesilab.services import erasure
 from gesilab.services.export import report
 from gesilab.services.monitoring import roster
-from gesilab.services.results import freezing
+from gesilab.services.results import freezing, scoring
 from tests.results.support import exported, table
-from tests.support.closed_sets import GuessingEars, add_listed_study
+from tests.support.closed_sets import GuessingEars, add_listed_study, add_rhyme_test
 from tests.support.staff import Staff
 from tests.support.studies import run_jobs
 from tests.support.visitor import Visitor
@@ -73,6 +73,7 @@ def test_pages_and_tables_give_what_was_chosen_as_text(client, store, closed):
         ("'=1+1", 2, 3),
         ("1", 1, 2),
     }
+    assert set(table(store, closed, "words").choices) == {'<b>x</b>|=1+1|say "a" / 1|2'}
 
     staff = Staff(client.app)
     assert "<b>x</b> =1+1 2 100.0%" in staff.read("/studies/pilot/answers")
@@ -81,3 +82,16 @@ def test_pages_and_tables_give_what_was_chosen_as_text(client, store, closed):
     methods = exported(store, closed, "report").decode()
     assert "among 2 to 3 alternatives at each of 2 places, which were shown in a fixed order" in methods
     assert "typed" not in methods
+
+
+def test_one_position_throughout_is_flagged_whatever_stands_there(client, store):
+    study = add_rhyme_test(store, DESIGN | {"words_per_cell": 20, "block_size": 40})
+    visitor = Visitor(client, store, GuessingEars()).begin().go_to("word")
+    while steps := visitor.view["steps"]:
+        visitor.answer(value=steps[0]["choices"][0][1]).raise_for_status()
+
+    assert set(table(store, study, "choices").chosen_position) == {2}
+    before_a_worker = table(store, study, "flags")
+    scoring.score_outdated(store, study, "real")
+    assert "40 of 40 items were answered in the same position." in set(before_a_worker.reason)
+    assert table(store, study, "flags").equals(before_a_worker)

@@ -1,7 +1,7 @@
 """One listener's own results: their scored trials, SRTs and flags. No other listener affects them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from gesilab.analysis.alone import fit_alone
 from gesilab.analysis.prediction.rho import Floats, RhoLine
 from gesilab.analysis.psychometric import SrtFit
 from gesilab.analysis.quality import flags
+from gesilab.analysis.quality.choosing import Picks, choosing_flags
 from gesilab.analysis.quality.flags import Flag, FlagName
 from gesilab.analysis.quality.sittings import Response, analysed_level, read_sittings
 from gesilab.analysis.quality.track_ends import End, track_ends
@@ -84,15 +85,14 @@ class Rules:
         return any(flag.name in self.exclude_flagged for flag in summary.flags)
 
 
-def summarise(responses: Sequence[Response], rules: Rules) -> tuple[Summary, Rows]:
+def summarise(responses: Sequence[Response], rules: Rules, picks: Picks) -> tuple[Summary, Rows]:
     """The summary and the trials of a finished listener, from all their stored answers."""
     rows = scored_trials(responses, rules)
-    practice = [rules.key.marks(each.word, each.value) for each in responses if each.kind == "practice"]
     words = [each for each in responses if each.kind == "word"]
     judged_sittings = {} if rules.has_audiogram else read_sittings(responses)
     raised = [
         *flags.sitting_flags(judged_sittings, rules.fewest_pips, rules.most_pips),
-        *flags.practice_flags([right for marks in practice for right in marks], rules.answering),
+        *_effort_flags(responses, rules, picks),
         *flags.word_flags(
             words, rules.key.language, rules.noise_before_s, rules.fastest_answer_s, rules.answering
         ),
@@ -104,6 +104,14 @@ def summarise(responses: Sequence[Response], rules: Rules) -> tuple[Summary, Row
         ends = track_ends(rows, rules.conditions, rules.steps_db)
         summary = replace(summary, word_correct_pct=None, track_ends=ends)
     return summary, rows
+
+
+def _effort_flags(responses: Sequence[Response], rules: Rules, picks: Picks) -> Iterator[Flag]:
+    """Whether the listener seems to have tried. That shows in other ways where a guess can be right."""
+    if rules.answering.guess_rate:
+        return choosing_flags(responses, picks)
+    practice = (rules.key.marks(each.word, each.value) for each in responses if each.kind == "practice")
+    return flags.practice_flags([right for marks in practice for right in marks], rules.answering)
 
 
 def scored_trials(responses: Sequence[Response], rules: Rules) -> Rows:

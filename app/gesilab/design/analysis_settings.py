@@ -1,11 +1,11 @@
 """The [analysis] section of a study's settings. None of it changes what listeners hear."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from gesilab.analysis.quality.flags import FlagName
-from gesilab.design.section import Name, Section
+from gesilab.design.section import Name, OnRequest, Section
 from gesilab.sound.pips import PIP_COUNT
 
 MetricName = Literal["stoi", "estoi", "mbstoi", "haspi_v2", "haspi_v1"]
@@ -38,7 +38,7 @@ class Analysis(Section):
     """Flag a mean pip count under this."""
     most_pips: float = Field(default=13, ge=0, le=PIP_COUNT)
     """Flag a mean pip count over this."""
-    exclude_flagged: tuple[FlagName, ...] = ()
+    exclude_flagged: Annotated[tuple[FlagName, ...], OnRequest("choices", only_choices=("at_chance",))] = ()
     """Keep listeners with any of these flags out of the analysis."""
 
     @model_validator(mode="after")

@@ -28,8 +28,11 @@ class OnRequest:
     """
 
     response: str = ""  # a study with this response mode always shows it
+    only_choices: tuple[str, ...] = ()  # if not the whole setting is on request, but these of its choices
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        if self.only_choices:
+            return handler(schema) | {"choicesOnRequest": dict.fromkeys(self.only_choices, self.response)}
         return handler(schema) | {"onRequest": self.response}
 
 

@@ -62,7 +62,7 @@ def _stimuli(study: Study) -> str:
     is_single = len(settings.conditions) == 1
     at_each, size, placement = f"at each SNR {snrs}", conditions.block_sizes(settings), ""
     if design.is_adaptive:
-        at_each, placement = "", f" {adaptive.placement(settings)}"
+        at_each, placement = "", f" {adaptive.placement(settings, noun)}"
         size = "up to " * bool(design.words_per_cell % design.block_size) + size
     split = f": {design.words_per_cell} {at_each}in {'one' if is_single else 'each'} condition"
     order = f"They rotated through the {design.cell_noun}s in a Latin square"

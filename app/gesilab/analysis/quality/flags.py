@@ -19,6 +19,7 @@ FlagName = Literal[
     "no_closing_check",
     "headphones",
     "poor_practice",
+    "at_chance",
     "repeated_answers",
     "fast_answers",
     "replayed_words",
@@ -31,7 +32,7 @@ _DRIFT_PIPS = 2
 _MANY_SHARE = 0.1
 _MOST_UNANSWERED = 2 / 3  # an honest listener may understand nothing at all the lower SNRs
 # A flag needs more words than this, because a single reload of the page downloads this many again.
-_FEW_WORDS = 5
+FEW_WORDS = 5
 
 
 class Flag(NamedTuple):
@@ -73,8 +74,10 @@ def word_flags(
         "redownloaded_words": (sum(word.downloads > 1 for word in words), "were downloaded more than once"),
         "hidden_tab": (sum(word.hidden for word in words), "were answered with the tab hidden at some point"),
     }
+    if answering.guess_rate:
+        del counts["repeated_answers"]  # they are natural among a few choices; see choosing.py
     for name, (count, what) in counts.items():
-        if count > max(_FEW_WORDS, _MANY_SHARE * len(words)):
+        if count > max(FEW_WORDS, _MANY_SHARE * len(words)):
             yield Flag(name, f"{count} of {len(words)} {answering.item_noun}s {what}.")
 
 

@@ -21,6 +21,7 @@ class Setting(NamedTuple):
     schema: dict[str, Any]  # its JSON schema, without the null of an optional setting
     members: tuple["Setting", ...]  # of a section
     is_hidden: bool = False  # until the user asks for all settings; see `on_request.offered`
+    hidden_choices: tuple[str, ...] = ()  # likewise
 
     @property
     def is_on_request(self) -> bool:

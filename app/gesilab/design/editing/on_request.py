@@ -35,5 +35,11 @@ def _with_hidden(section: Setting, rows: Sequence[Mapping[str, Any]], response: 
             and all(is_default(each, value) for value in values)
         )
         inner = [row for value in values for row in value] if each.kind == "sections" else values
-        members.append(_with_hidden(each, inner, response)._replace(is_hidden=is_hidden))
+        hidden_choices = tuple(
+            choice
+            for choice, shown_in in each.schema.get("choicesOnRequest", {}).items()
+            if shown_in != response and not any(choice in value for value in values)
+        )
+        member = _with_hidden(each, inner, response)
+        members.append(member._replace(is_hidden=is_hidden, hidden_choices=hidden_choices))
     return section._replace(members=tuple(members))

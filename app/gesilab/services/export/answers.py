@@ -16,6 +16,8 @@ _WORD = {
     "correct": "1 if the answer is the word or one of its alternatives.",
     "partial": "From 0 to 1: one minus the share of letters or morae that are wrong.",
 }
+_TYPED_OR_NOTHING = f"{_WORD['answer']} Empty if the listener said that they understood nothing."
+_CHOSEN = "What was chosen, with spaces between the places. The table choices has a row for each place."
 _CROSSING = {
     "noise": "The condition's noise.",
     "processing": "The name that the condition shares with its counterparts in the other noises.",
@@ -44,7 +46,7 @@ def _of_the_mode(export: Export) -> Columns:
     mode = export.snapshot.study.mode
     return counts | {
         "word": f"The {mode.item_noun} that was spoken.",
-        "answer": f"{_WORD['answer']} Empty if the listener said that they understood nothing.",
+        "answer": _CHOSEN if mode.shows_answer else _TYPED_OR_NOTHING,
         "correct": f"1 if every {mode.scored_noun} is right. Fits use n_correct and n_scored.",
         "partial": "n_correct as a share of n_scored.",
     }

@@ -9,7 +9,7 @@ from gesilab.analysis.prediction.rho import Floats, d_at
 from gesilab.analysis.trials import Numbers
 from gesilab.design import recipes
 from gesilab.design.procedures import stimuli
-from gesilab.report.table import Row
+from gesilab.report.table import Columns, Row
 from gesilab.services.export.table import CELL, Export, Table
 from gesilab.services.results import indices
 from gesilab.services.results.snapshot import Snapshot
@@ -32,6 +32,7 @@ _OF_SENTENCES = {
     "alternatives": "Other spellings that count as right, each as keyword=spelling, parted by |.",
     "keywords": "The words that are scored, parted by spaces.",
 }
+_OF_CLOSED_SETS = {"choices": "Those of a place are parted by |, and the places by /."}
 
 
 def _words(export: Export) -> Iterator[Row]:
@@ -42,7 +43,13 @@ def _words(export: Export) -> Iterator[Row]:
         of_keywords = (f"{each.text}={other}" for each in word.keywords for other in each.alternatives)
         alternatives = "|".join(dict.fromkeys([*word.alternatives, *of_keywords]))
         keywords = [" ".join(each.text for each in word.keywords)] if word.keywords else []
-        yield study.name, word.name, alternatives, use, word.group, files, *keywords
+        choices = [" / ".join("|".join(each.choices) for each in word.places)] if word.places else []
+        yield study.name, word.name, alternatives, use, word.group, files, *keywords, *choices
+
+
+def _more_of_words(export: Export) -> Columns:
+    word = export.snapshot.study.materials.words[0]
+    return _OF_SENTENCES if word.keywords else _OF_CLOSED_SETS if word.places else {}
 
 
 def _stimuli(export: Export) -> Iterator[Row]:
@@ -89,7 +96,7 @@ WORDS = Table(
         "file": "The name of its recording. Those of several talkers are parted by |.",
     },
     _words,
-    more_columns=lambda export: _OF_SENTENCES if export.snapshot.study.materials.words[0].keywords else {},
+    more_columns=_more_of_words,
 )
 STIMULI = Table(
     "One row for each sound, and for each other level at which it was heard: its indices without an "

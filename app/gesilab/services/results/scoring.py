@@ -1,6 +1,7 @@
 """The jobs that score finished listeners and store each one's own results."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sqlalchemy import Connection, bindparam, select, update
 
@@ -59,7 +60,12 @@ def _score(store: Store, study: Study, listener_ids: Sequence[int]) -> None:
     with store.database.reading() as connection:
         answers = {each: responses_of(connection, each) for each in listener_ids}
         rules = {each: _rules_of(connection, study, each) for each in listener_ids}
-    scored = {each: summarise(given, rules[each]) for each, given in sorted(answers.items()) if given}
+        seeds = connection.execute(select(listeners.c["id", "seed"]).where(listeners.c.id.in_(answers))).all()
+    scored = {
+        each: summarise(answers[each], rules[each], partial(study.mode.picks, seed=seed))
+        for each, seed in sorted(seeds)
+        if answers[each]
+    }
     if not scored:
         return
     with store.database.writing() as connection:

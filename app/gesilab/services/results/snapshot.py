@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from sqlalchemy import ColumnElement, case, func, null, select
@@ -142,7 +142,8 @@ class Snapshot:
             if listener.summary:
                 found.append((listener, *stored_results.parse_listener(listener)))
             elif given := self.responses(listener):  # there are none if they have just been erased
-                found.append((listener, *summarise(given, self.rules_of(listener))))
+                picks = partial(self.study.mode.picks, seed=listener.seed)
+                found.append((listener, *summarise(given, self.rules_of(listener), picks)))
         return found
 
     def _analyse(self, plan: Plan) -> Analysed | None:
