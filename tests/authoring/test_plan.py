@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from gesilab.analysis.population import StatedPopulation
 from gesilab.cli import app
-from gesilab.design.forecast import expected_seconds
+from gesilab.design.duration import expected_seconds
 from gesilab.design.planning.question import Stated
 from gesilab.services import planning
 from gesilab.services.jobs import scheduling

@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
+from gesilab.design.duration import expected_minutes
 from gesilab.design.editing.presets import PRESETS
-from gesilab.design.forecast import expected_minutes
 from tests.browser.person import Person
 from tests.support.studies import SMALL, add_study
 

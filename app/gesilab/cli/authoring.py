@@ -27,17 +27,20 @@ def new(
     language: Annotated[str, typer.Option(help="The language of the bundled words: en or ja.")] = "en",
     preset: Annotated[
         str | None,
-        typer.Option(help="The design: short, paper, full, adaptive, quick or tour.", show_default="short"),
+        typer.Option(
+            help="The design: short, paper, full, adaptive, quick, tour, sentences or choices.",
+            show_default="short",
+        ),
     ] = None,
     all_settings: Annotated[
         bool, typer.Option("--all-settings", help="Also write the settings that this preset does not use.")
     ] = False,
 ) -> None:
-    """Write a commented study.toml and a word list with recordings, to make your own."""
-    from gesilab.services.authoring import bundles
+    """Write a commented study.toml and a list with its recordings, to make your own."""
+    from gesilab.services.authoring import starters
 
     with reported():
-        bundles.write_starter(folder, language, preset, all_settings)
+        starters.write_starter(folder, language, preset, all_settings)
     typer.echo(f"Wrote study.toml, words.csv and the recordings to {folder}. Edit them, and then run:")
     for command in ("check", "create"):
         typer.echo(f"  gesilab {command} {shlex.quote(str(folder / 'study.toml'))}")

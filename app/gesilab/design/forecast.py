@@ -8,6 +8,7 @@ import numpy as np
 from gesilab.analysis.dependence import TYPICAL_CORRELATION, chance_in_one_trial
 from gesilab.analysis.psychometric import Floats, fit_srt, proportion_correct
 from gesilab.analysis.task import ONE_WORD, Task
+from gesilab.design import duration
 from gesilab.design.procedures import adaptive
 from gesilab.design.settings import PAPER_CONDITIONS, Design, StudySettings
 from gesilab.design.study import Study
@@ -33,7 +34,7 @@ def forecast(study: Study) -> Forecast:
     stimuli = settings.word_count * sum(map(len, snrs))
     seconds = design.noise_before_s + study.materials.word_s + design.noise_after_s
     return Forecast(
-        expected_minutes(settings),
+        duration.minutes_of(study),
         float(
             np.sqrt(np.mean([_error_db(design, snrs_db, study.mode.average_task) ** 2 for snrs_db in snrs]))
         ),
@@ -92,27 +93,4 @@ def _listeners(snrs_db: tuple[float, ...], count: int, random: np.random.Generat
     """Their SRTs and their spreads."""
     return np.linspace(min(snrs_db), max(snrs_db), count), random.permutation(
         np.geomspace(*_SPREADS_DB, count)
-    )
-
-
-_READING_S = 115  # consent, questions, volume and the instructions for the words
-_HEADPHONE_CHECK_S = 65
-_PIPS_S = 60 + 11 * 13  # learning the task; then nine opening and two closing sequences, at 13 s each
-_PRACTICE_WORD_S = 7
-_BLOCK_S = 10
-_WORD_S = 5
-
-
-def expected_minutes(settings: StudySettings) -> int:
-    return round(expected_seconds(settings) / 60)
-
-
-def expected_seconds(settings: StudySettings) -> float:
-    """How long the study takes a listener, from an allowance for each step and not from measurements."""
-    return (
-        _READING_S
-        + _HEADPHONE_CHECK_S * (settings.screening.headphones != "off")
-        + _PIPS_S * settings.design.tone_pips
-        + _PRACTICE_WORD_S * settings.design.practice_words
-        + settings.word_count * (_WORD_S + _BLOCK_S / settings.design.block_size)
     )

@@ -5,7 +5,7 @@ from statistics import median
 from sqlalchemy import select
 
 from gesilab.analysis.mixed.result import ModelFit
-from gesilab.design.forecast import expected_seconds
+from gesilab.design.duration import expected_seconds, item_seconds
 from gesilab.design.planning.cost import Pace
 from gesilab.design.planning.question import Stated
 from gesilab.design.settings import StudySettings
@@ -52,4 +52,5 @@ def _pace(store: Store, study: Study) -> Pace | None:
         seconds = connection.execute(query).scalars().all()
     if len(seconds) < FEWEST_FOR_MINUTES:
         return None
-    return Pace(study.name, len(seconds), median(seconds) / 60, expected_seconds(study.settings) / 60)
+    expected_s = expected_seconds(study.settings, item_seconds(study.mode))
+    return Pace(study.name, len(seconds), median(seconds) / 60, expected_s / 60)

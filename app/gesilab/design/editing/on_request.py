@@ -5,6 +5,8 @@ from typing import Any
 
 from gesilab.design.editing.fields import Setting, study_settings
 from gesilab.design.editing.flat import as_text
+from gesilab.design.editing.validation import InvalidSettings
+from gesilab.design.settings import StudySettings
 
 
 def offered(values: Mapping[str, Any], response: str | None = None) -> Setting:
@@ -13,6 +15,20 @@ def offered(values: Mapping[str, Any], response: str | None = None) -> Setting:
     `values` is a dump of the settings, or what a form gave.
     """
     return _with_hidden(study_settings(), [values], response or values.get("speech", {}).get("response"))
+
+
+def require_used(settings: StudySettings, response: str) -> None:
+    """Refuse settings that belong to another response mode, as they would do nothing."""
+    values = settings.model_dump(mode="json")
+    faults = {
+        each.name: f"this only applies when `response` is {own}, and here it is {response}"
+        for each in study_settings().members
+        if (own := each.schema.get("onRequest"))
+        and own != response
+        and not is_default(each, values[each.name])
+    }
+    if faults:
+        raise InvalidSettings(faults)
 
 
 def is_default(setting: Setting, value: Any) -> bool:

@@ -27,6 +27,7 @@ _RULES = {  # each as the methods give it when it is off, and when it is on
 class SentenceMode(ResponseMode):
     item_noun = "sentence"
     scored_noun = "keyword"
+    trial_s, part_s = 6, 1.8
     longest_answer = 500
     own_tables = ("keywords",)
 

@@ -14,6 +14,7 @@ from gesilab.scoring.words import is_kana
 
 class WordMode(ResponseMode):
     item_noun = scored_noun = "word"
+    trial_s = 5
     longest_answer = 100
 
     @cached_property

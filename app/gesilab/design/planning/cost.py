@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from gesilab.design.forecast import expected_seconds
+from gesilab.design.duration import expected_seconds
 from gesilab.design.settings import StudySettings
 from gesilab.errors import Refusal, require_within
 

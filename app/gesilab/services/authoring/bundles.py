@@ -1,7 +1,6 @@
 """A study as files: the study.toml, word list and recordings that recreate it anywhere."""
 
 import re
-import shutil
 import zipfile
 from collections import Counter
 from pathlib import Path, PureWindowsPath
@@ -11,13 +10,11 @@ import soundfile
 
 from gesilab.design import recipes
 from gesilab.design.editing import study_file
-from gesilab.design.editing.presets import PRESETS, Preset
 from gesilab.design.items import Take, Word
 from gesilab.design.maskers import SPEECH_SHAPED, Masker
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
-from gesilab.design.words import choice, kinds
-from gesilab.errors import Refusal
+from gesilab.design.words import choice
 from gesilab.services.authoring import list_file
 from gesilab.services.authoring.inputs import bundled_lists, mixtures
 from gesilab.services.authoring.inputs.intake import key_of
@@ -108,54 +105,6 @@ def write_zip(store: Store, study: Study, target: Path) -> None:
         archive.writestr(f"{study.name}/{WORD_LIST}", word_list)
         for name, path in recordings.items():
             archive.write(path, f"{study.name}/{name}")
-
-
-def write_starter(
-    folder: Path, language: str, preset: str | None, all_settings: bool = False
-) -> StudySettings:
-    """Write a study of bundled speech for someone to edit. The default preset is the first that fits."""
-    if language not in (languages := bundled_lists.languages()):
-        raise Refusal(f"Words are bundled in {' and '.join(languages)}, not {language!r}.")
-    name = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower()).strip("-")[:40] or "study"
-    preset = preset or _presets_that_fit(language)[0]
-    settings = _fitting_preset(preset, language).settings(name, language)
-    kind = kinds.of(settings.speech.response)
-    own, files = (
-        bundled_lists.path(language, kind),
-        [each.file for each in bundled_lists.entries(language, kind)],
-    )
-    if present := [
-        each for each in ("study.toml", WORD_LIST, Path(files[0]).parent) if (folder / each).exists()
-    ]:
-        raise Refusal(f"{folder / present[0]} exists already. Choose a new folder.")
-    (folder / files[0]).parent.mkdir(parents=True)
-    for file in files:
-        shutil.copyfile(own.parent / file, folder / file)
-    (folder / WORD_LIST).write_text(own.read_text("utf-8-sig"), "utf-8-sig")  # for Excel
-    (folder / "study.toml").write_text(study_file.text(settings, all_settings), "utf-8")
-    return settings
-
-
-def _presets_that_fit(language: str) -> list[str]:
-    return [
-        name
-        for name, preset in PRESETS.items()
-        if preset.settings(name).word_count + preset.design.practice_words
-        <= len(bundled_lists.entries(language, kinds.of(preset.response)))
-    ]
-
-
-def _fitting_preset(name: str, language: str) -> Preset:
-    if name in (fitting := _presets_that_fit(language)):
-        return PRESETS[name]
-    if name not in PRESETS:
-        raise Refusal(f"The preset is {' or '.join(fitting)}, not {name!r}.")
-    kind = kinds.of(PRESETS[name].response)
-    count = len(bundled_lists.entries(language, kind)) or "no"
-    raise Refusal(
-        f"With {count} {kind.holds} bundled in {language}, the preset is {' or '.join(fitting)}, "
-        f"not {name!r}."
-    )
 
 
 def _file_names(store: Store, takes: list[Take]) -> list[str]:

@@ -12,7 +12,6 @@ from gesilab.design.study import Study
 from gesilab.services import studies
 from gesilab.services.authoring import creation, drafts, layout
 from gesilab.services.authoring.inputs import materials, words
-from gesilab.services.authoring.inputs.intake import Intake
 from gesilab.services.authoring.layout import Uploads
 from gesilab.store.store import Store
 
@@ -40,8 +39,7 @@ def of_folder(folder: Path) -> Check:
 
 def listed_mode(settings: StudySettings, folder: Path) -> ResponseMode:
     """The response mode of a study.toml, with the items that its list gives."""
-    with tempfile.TemporaryDirectory() as scratch:
-        return words.listed_mode(Intake(folder, Path(scratch)), settings)
+    return words.listed_mode(settings, folder)
 
 
 def of_uploads(store: Store, uploads: Uploads, original: Study | None) -> Check:

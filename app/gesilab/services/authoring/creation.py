@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
 
-from gesilab.design.editing import changes
+from gesilab.design.editing import changes, on_request
 from gesilab.design.editing.validation import InvalidSettings
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
@@ -44,6 +44,7 @@ def create(
     studies.require_free_name(store, settings.name)
     require_known_studies(store, settings)
     if original and not uploads and not changes.alters_sounds(original.settings, settings):
+        on_request.require_used(settings, original.materials.response)
         with _reading_recordings(store, original):
             return studies.add(store, settings, original.materials, "paused")
     with (
@@ -72,6 +73,7 @@ def revise(
         raise Refusal("A study keeps its name, which is in its link. Copy it to give it another.")
     require_known_studies(store, settings, study.settings)
     if not uploads and not changes.alters_sounds(study.settings, settings):
+        on_request.require_used(settings, study.materials.response)
         with store.database.writing() as connection:
             now = _still_as_edited(connection, study, settings)
             _replace(connection, now, replace(now, settings=settings))

@@ -7,14 +7,12 @@ from fastapi import APIRouter, Query, Request, Response
 from gesilab.design.editing import changes, flat, on_request
 from gesilab.design.editing.every_problem import listed_at_once
 from gesilab.design.editing.fields import study_settings
-from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import validated
-from gesilab.design.forecast import expected_minutes
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
 from gesilab.report import conditions
 from gesilab.services import studies
-from gesilab.services.authoring import checks, creation
+from gesilab.services.authoring import checks, creation, starters
 from gesilab.services.authoring.inputs import bundled_lists
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
@@ -111,7 +109,6 @@ def _settings_page(
 
 
 def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, **values: object) -> Response:
-    designs = {key: preset.settings(key) for key, preset in PRESETS.items()}
     shared = {
         "form": form,
         "model": on_request.offered(
@@ -119,9 +116,7 @@ def _form_page(request: Request, name: str, form: StudyForm, status: int = 200, 
         ),
         "not_typed": NOT_TYPED,
         "most_bytes": MOST_UPLOAD_BYTES,
-        "presets": [
-            (key, PRESETS[key], each.word_count, expected_minutes(each)) for key, each in designs.items()
-        ],
+        "presets": starters.sizes(),
         "bundled": {each: len(bundled_lists.entries(each)) for each in bundled_lists.languages()},
         "as_text": flat.as_text,
         "locked": (),

@@ -30,7 +30,7 @@ MOST_UPLOAD_BYTES = 2 * 10**9
 # Only an upload names a file. A path that was typed would reach the server's own files.
 NOT_TYPED = (*SLOTS, "results", "optional_studies")
 _FOLDED_OF_RECRUITER = ("recruiter.admit", "recruiter.refuse", "recruiter.not_from_studies")
-_IN_PLAIN_VIEW = ("speech.words", "speech.recordings")
+_IN_PLAIN_VIEW = ("speech.words", "speech.recordings", "speech.response")
 _MASKER_OF_ROW = re.compile(r"(conditions|extra_noises)\.[0-9]{1,4}\.masker")  # layout refuses paths
 _WAS = ".was"  # ends the name of a hidden field that has the stored name of a row's condition
 _SET_BY_PRESET = {name for each in PRESETS.values() for name in each.design.model_fields_set}

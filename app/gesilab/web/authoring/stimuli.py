@@ -8,7 +8,7 @@ from gesilab.design import recipes
 from gesilab.design.forecast import forecast
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
-from gesilab.report import conditions
+from gesilab.report import conditions, items
 from gesilab.report.levels import level_notes
 from gesilab.services import studies
 from gesilab.services.authoring import creation, drafts, previews, stimuli
@@ -93,6 +93,9 @@ def _tab(request: Request, store: Store, study: Study, refusal: Refusal | None =
         "ready": recipes.ready_conditions(study),
         "level_notes": level_notes(study),
         "indexed_words": list(enumerate(study.materials.words)),
+        "details": items.table(study),
+        "answering": items.answering(study),
+        "talkers": items.talkers(study),
         "free_bytes": shutil.disk_usage(store.settings.data).free,
         "has_started": creation.has_started(store, study),
         "problems": str(refusal).splitlines() if refusal else [],

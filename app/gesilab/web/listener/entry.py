@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from gesilab.design.forecast import expected_minutes
+from gesilab.design.duration import minutes_of
 from gesilab.design.recruitment import recruiters
 from gesilab.design.recruitment.recruiters import Arrival, WayBack
 from gesilab.design.seeded import digest
@@ -80,7 +80,7 @@ def consent_page(request: Request, study: Study, token: str, setting: str | None
     """A walk-through has no `setting`, as it has no recruiter."""
     text = consent_text(study)
     form = {"text": text, "text_digest": digest(text), "token": token}
-    values = {"study": study, "setting": setting, "minutes": expected_minutes(study.settings), **form}
+    values = {"study": study, "setting": setting, "minutes": minutes_of(study), **form}
     return page(request, "listener/consent.html", 200, study.settings.language, **values)
 
 

@@ -1,9 +1,11 @@
 """Choosing a study's words, and checking the recording of each."""
 
+import tempfile
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 
+from gesilab.design.editing import on_request
 from gesilab.design.items import Take, Word
 from gesilab.design.modes import MODES, ResponseMode
 from gesilab.design.settings import StudySettings
@@ -68,9 +70,10 @@ def gather_words(intake: Intake, settings: StudySettings, source: WordSource) ->
     return [spoken[entry] for entry in chosen if entry in spoken]
 
 
-def listed_mode(intake: Intake, settings: StudySettings) -> ResponseMode:
+def listed_mode(settings: StudySettings, folder: Path) -> ResponseMode:
     """The study's response mode with its items, from the list alone. No recording is read."""
-    source = word_source.find(intake, settings, word_source.AtHand())
+    with tempfile.TemporaryDirectory() as scratch:
+        source = word_source.find(intake := Intake(folder, Path(scratch)), settings, word_source.AtHand())
     chosen, unread = _chosen(intake, settings, source), [Take(talker=None, file="", recording="")]
     intake.require_no_problems()
     return MODES[source.kind.response](
@@ -80,6 +83,8 @@ def listed_mode(intake: Intake, settings: StudySettings) -> ResponseMode:
 
 def _chosen(intake: Intake, settings: StudySettings, source: WordSource) -> list[Entry]:
     kind, language, tested, practice = source.kind, settings.language, [], []
+    with intake.noting():
+        on_request.require_used(settings, kind.response)
     with intake.noting():
         tested = choice.choose_test_words(source.entries, settings, kind)
         spare = bundled_lists.entries(language, kind) if kind.borrows_practice else []
