@@ -40,7 +40,7 @@ def test_capitals_never_single_out_the_answer():
     ("data", "options"),
     [
         ("file,digits\na,058\nb,805\nc,580", {}),
-        ("file,triplet\na,58\nb,805\nc,580", {}),
+        ("file,triplet\na,58.0\nb,805.0\nc,５８０", {}),
         (workbook(List=[["file", "digits"], ["a", 58], ["b", 805.0], ["c", "580"]]), {"name": "list.xlsx"}),
         ("file,word\na,0 5 8\nb,8-0-5\nc,5 8 0", {}),
         ("file,word\na,058\nb,805\nc,580", {"response": "choices"}),
@@ -88,6 +88,7 @@ def test_items_with_one_text_have_names_of_their_own():
     [
         ("file,target,alternative\na,veal,feel\nb,night,", "head it “alternatives”"),
         ("file,target,alternative\na,veal,feel\nb,bean,Bean", "among the choices twice"),
+        ("file,target,alternative\na,veal,feel\nb,**peen**,bean", "which listeners would see"),
         ("file,target,alternative\na,veal,feel\nb,,bean", "the answer is missing"),
         ("file,target,choices\na,veal,veal|feel\nb,bean,peen|mean", "“bean” is not among its choices"),
         ("file,target,choices\na,veal,veal|feel\nb,bean,bean", "needs 2 to 20 choices, not 1"),
@@ -95,7 +96,7 @@ def test_items_with_one_text_have_names_of_their_own():
         ("file,digits\na,123\nb,03.05.2008 x\nc,456", "not a sequence of digits"),
         ("file,word1,word2,word3\na,Ann,got,two\nb,Tom,,six\nc,Tom,sold,six", "the choice is missing"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_row_that_does_not_fit_is_named(data, message):
     [problem] = problems(data)
@@ -104,7 +105,7 @@ def test_a_row_that_does_not_fit_is_named(data, message):
 
 def test_a_long_list_of_words_is_no_closed_set():
     [problem] = problems("word\n" + "\n".join("abcdefghijklmnopqrstu"), response="choices")
-    assert "row 2 and the rows below: place 1 has 21 different answers" in problem
+    assert "each place needs 2 to 20 different answers, and place 1 has 21" in problem
 
 
 def chosen(entries, words_per_cell, seed=1):

@@ -93,5 +93,5 @@ def test_a_row_that_does_not_fit_is_named(row, message):
 
 
 def test_a_row_without_capitals_among_marked_ones_is_named():
-    [problem] = problems("file,sentence\na,The OLD DOG slept.\nb,A CUP fell.\nc,We went home.")
+    [problem] = problems("file,sentence\na,The OLD DOG SLEPT.\nb,A CUP FELL.\nc,We went home.")
     assert problem.startswith("list.csv, row 4: ") and "no keywords in capitals" in problem

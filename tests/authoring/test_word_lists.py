@@ -92,7 +92,7 @@ def test_shift_jis_is_read_when_stated_and_never_garbled(tmp_path):
         ("w.csv", table([HEADER]), "holds no words"),
         ("w.csv", table([["word", "Word"], ["a", "b"]]), "two columns headed `word`"),
         ("w.csv", table([HEADER, ROWS[0]], encoding="utf-16-le"), "not UTF-8"),
-        ("w.csv", table([["word"], *([f"w{n}"] for n in range(5001))]), "more than 5,000 words"),
+        ("w.csv", table([["word"], *([f"w{n}"] for n in range(5001))]), "more than 5,000 rows"),
         ("w.csv", bytes(5_000_001), "5 MB"),
         ("w.xls", b"\xd0\xcf\x11\xe0", "Save it as xlsx or CSV"),
         ("w.xlsx", b"file,word", "not an xlsx workbook"),

@@ -29,7 +29,8 @@ def report(study: Study) -> Iterator[str]:
             f"{name} ({summary})" for name, summary in conditions.summaries(settings).items()
         ),
         "SNRs": "adaptive, in " * design.is_adaptive + conditions.snrs(settings),
-        "Noise": f"{noise}, {design.noise_before_s:g} s before the {noun} and {design.noise_after_s:g} s after",
+        "Noise": f"{noise}, {design.noise_before_s:g} s before the {noun} "
+        f"and {design.noise_after_s:g} s after",
         f"{noun.capitalize()}s": f"{settings.word_count} ({design.words_per_cell} per {design.cell_noun}) "
         f"in blocks of {conditions.block_sizes(settings)}, and {design.practice_words} for practice",
         "Answers": items.answering(study),

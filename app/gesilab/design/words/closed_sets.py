@@ -12,7 +12,7 @@ from gesilab.design.words.entries import Entry, Items, most, some_named, unreada
 
 MOST_PLACES, MOST_CHOICES, LONGEST_CHOICE = 10, 20, 40
 _LONGEST_TEXT = 250
-_SEPARATE_DIGITS = re.compile(r"\d(?:[\s,;_./-]+\d)+")
+_SEPARATE_DIGITS = re.compile(r"\d(?:[\s,;_/-]+\d)+")
 
 
 class _Place(NamedTuple):
@@ -28,7 +28,7 @@ def are_listed(rows: list[Entry]) -> bool:
 
 
 def read(rows: list[Entry], language: str) -> Items:
-    rows, remarks = _with_leading_zeros(rows)
+    rows, remarks = _with_leading_zeros([_with_plain_numbers(row) for row in rows])
     has_choices = any(any((*row.cells.foils, *row.cells.choices)) for row in rows)
     parts_are_choices = most(
         row.text.casefold() in _folded(row.cells.parts) and any(row.cells.parts[1:]) for row in rows
@@ -85,8 +85,10 @@ def _require_valid(place: _Place) -> None:
     for choice in (answer, *place.choices):
         if fault := unreadable(choice, "choice", LONGEST_CHOICE):
             raise ValueError(fault)
-        if "|" in choice:
-            raise ValueError(f"“{choice}” holds a |, which separates choices.")
+        if markup := re.search(r"[|*]|<.+>|&\w+;", choice):
+            raise ValueError(
+                f"“{choice}” holds {markup[0]}, which listeners would see. Give the choice alone."
+            )
     if not folded:
         return
     if answer.casefold() not in folded:
@@ -115,6 +117,18 @@ def _answers(row: Entry) -> list[str]:
     if row.cells.digits:
         raise ValueError(f"“{row.text}” is not a sequence of digits. If it has become a date, type it again.")
     return [word for each in row.text.split() if (word := each.strip('.,;:!?。、"“”'))] or [row.text]
+
+
+def _with_plain_numbers(row: Entry) -> Entry:
+    """Programs write 58 as 58.0, and Japanese keyboards as ５８."""
+
+    def plain(cell: str) -> str:
+        number = re.fullmatch(r"([0-9]+)(\.0+)?", unicodedata.normalize("NFKC", cell))
+        return number[1] if number else cell
+
+    return row._replace(
+        text=plain(row.text), cells=row.cells._replace(parts=tuple(map(plain, row.cells.parts)))
+    )
 
 
 def _with_leading_zeros(rows: list[Entry]) -> tuple[list[Entry], list[str]]:
@@ -155,8 +169,8 @@ def _with_choices_from_all_rows(
     for number, choices in enumerate(sets, start=1):
         if not 2 <= (count := len(set(_folded(choices)))) <= MOST_CHOICES:
             problems.append(
-                f"{next(iter(places)).place} and the rows below: place {number} has {count} different "
-                f"answers, and a closed set needs 2 to {MOST_CHOICES}. Give each row its `choices`."
+                f"{next(iter(places)).place} and the rows below: each place needs 2 to {MOST_CHOICES} "
+                f"different answers, and place {number} has {count}. Or give each row its `choices`."
             )
             return {}, problems
     listed = [sorted(choices) for choices in sets]

@@ -36,7 +36,10 @@ def is_sentence(text: str) -> bool:
 def read(rows: list[Entry], language: str) -> Items:
     rows = [_with_its_sentence(row) for row in rows]
     has_column = any(any(row.cells.keywords) for row in rows)
-    has_capitals = most(capitalised(row.text, language) for row in rows)
+    in_capitals = [len(capitalised(row.text, language)) for row in rows if not row.text.isupper()]
+    has_capitals = (
+        most(in_capitals) or max(in_capitals, default=0) >= 3
+    )  # one or two may be names, as NATO is
     by_text = defaultdict(list)  # what one talker's row says of a sentence holds for the others too
     for row in rows:
         by_text[fold(row.text, language) or row.place].append(row)
@@ -88,7 +91,7 @@ def _unlisted(sentence: str, language: str, has_column: bool, has_capitals: bool
     if has_column:
         raise ValueError(f"“{sentence}” has no `keywords`, although other rows have.")
     if has_capitals and not sentence.isupper():
-        raise ValueError(f"“{sentence}” has no keywords in capitals, although most rows have.")
+        raise ValueError(f"“{sentence}” has no keywords in capitals, although other rows have.")
     if len(sentence.split()) == 1:
         raise ValueError(f"“{sentence}” needs its `keywords` in a column, as no spaces show its words.")
     return words_of(sentence, language)

@@ -1,5 +1,6 @@
 """Joining the rows in which several talkers say the same item."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -42,10 +43,8 @@ def problems(rows: list[Entry]) -> Iterator[str]:
 
 def with_one_spelling(rows: list[Entry]) -> list[Entry]:
     """Anna and anna are one talker."""
-    names = {
-        name.casefold(): name for name in sorted({row.talker for row in rows if row.talker}, reverse=True)
-    }
-    return [row._replace(talker=names[row.talker.casefold()]) if row.talker else row for row in rows]
+    names = {_folded(name): name for name in sorted({row.talker or "" for row in rows}, reverse=True)}
+    return [row._replace(talker=names[_folded(row.talker)]) if row.talker else row for row in rows]
 
 
 def remarks(tested: list[Entry], noun: str) -> list[str]:
@@ -59,6 +58,10 @@ def remarks(tested: list[Entry], noun: str) -> list[str]:
         f"Not every talker has all {len(tested)} test {noun}s: {some_named(lacking)}. "
         f"Each {noun} is heard from the talkers who have it."
     ]
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _disagreements(item: Entry, language: str) -> Iterator[str]:

@@ -147,5 +147,5 @@ def _within_limit(name: str, entries: list[Entry]) -> list[Entry]:
     if not entries:
         raise Refusal(f"{name} holds no words.")
     if len(entries) > MOST_WORDS:
-        raise Refusal(f"{name} has more than {MOST_WORDS:,} words, which is the limit.")
+        raise Refusal(f"{name} has more than {MOST_WORDS:,} rows, which is the limit.")
     return entries
