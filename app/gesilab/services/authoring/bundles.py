@@ -126,7 +126,7 @@ def _maskers(store: Store, study: Study) -> tuple[dict[Masker, str], dict[str, P
 
     Speech-shaped noise is left to be made again, unless an algorithm's results depend on its every sample.
     """
-    settings, names, files = study.settings, {}, {}
+    settings, names, files = study.settings, dict[Masker, str](), dict[str, Path]()
     keys = {
         settings.masker_of(each.name): study.materials.masker_of(each.name) for each in settings.conditions
     }
