@@ -37,7 +37,7 @@ def processing_names(noises: Mapping[str, str]) -> dict[str, str]:
         >>> processing_names({"wiener": "babble", "ssn": "speech-shaped", "wiener-ssn": "speech-shaped"})
         {'wiener': 'wiener', 'ssn': 'unprocessed', 'wiener-ssn': 'wiener'}
     """
-    found = {}
+    found: dict[str, str] = {}
     for noise in dict.fromkeys(noises.values()):
         names = [name for name, own in noises.items() if own == noise]
         shared = set.intersection(*map(_words, names)) if len(names) > 1 else set()
