@@ -77,7 +77,7 @@ def test_each_value_is_the_librarys_for_the_better_ear(folder):
         }
         found = measures.loc[who, f"{snr_db}.wav"]
         assert (found.gesi_d, found.ear) == (pytest.approx(max(d.values()), abs=1e-6), max(d, key=d.get))
-    assert "normal hearing is assumed for P5 and P6" in run.stderr and "also names P9" in run.stderr
+    assert "no audiogram for 2 listeners: P5 and P6" in run.stderr and "also names P9" in run.stderr
     srts = pd.read_csv(folder / "out/hearing_loss_srts.csv")
     assert srts.listener.tolist() == list(EARS) and srts.gesi_srt_db.notna().all()
     report = (folder / "out/report.html").read_text()

@@ -46,6 +46,13 @@ def test_one_noise_or_a_column_of_something_else_changes_nothing(table):
         assert [note in each for each in found.notes] == [True] * bool(note)
 
 
+def test_a_condition_that_is_alone_in_its_noise_is_pointed_out(table):
+    found = gesilab.analyse(table.query("condition == 'nr' or masker == 'babble'"))
+
+    assert frame(found, "model_differences").condition.tolist() == ["nr in babble"]
+    assert found.notes[0].startswith("Nothing is compared with nr in steady")
+
+
 def test_noises_without_algorithms_are_compared_with_each_other(table):
     found = gesilab.analyse(table.query("condition == 'nr'").drop(columns="condition"))
 

@@ -43,8 +43,8 @@ def matched(path: Path | None, listeners: Sequence[str], encoding: str) -> Audio
     notes = []
     if without := [name for number, name in enumerate(listeners) if number not in found]:
         notes.append(
-            f"{path.name} has no audiogram for {counted(len(without), 'listener')}, so normal hearing is "
-            f"assumed for {some_of(without)}."
+            f"{path.name} has no audiogram for {counted(len(without), 'listener')}: {some_of(without)}. They "
+            "are left out of the results against hearing loss, and any sounds get normal hearing."
         )
     if unknown:
         notes.append(f"{path.name} also names {some_of(unknown)}, of whom no trial is analysed.")

@@ -82,8 +82,9 @@ def notes(findings: Findings) -> list[str]:
     if table.simulated:
         sentences.append("These listeners are simulated.")
     sentences += table.notes + table.audiograms.notes
-    if table.audiograms.by_listener and not (found or findings.hearing_loss):
-        sentences.append("The audiograms are not used, as that takes sound files or several SNRs.")
+    if table.audiograms.by_listener and not findings.hearing_loss:
+        unused = "The audiograms are not used, as that takes sound files or several SNRs."
+        sentences.append(loss_text.UNCHECKED if found else unused)
     if not table.has("condition") and len(table.names.conditions) == 1:
         sentences.append("The table has no column “condition”, so all trials count as one condition.")
     if not table.has("item") and not findings.model.reason:

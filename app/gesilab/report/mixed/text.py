@@ -43,6 +43,11 @@ def warnings(fit: ModelFit, noun: str = "word") -> list[str]:
         sentences.append(
             f"Nearly nobody gets {these}: {some_of(suspects)}. Check the recording and the spelling."
         )
+    compared = {name for each in fit.benefits for name in (each.condition, each.reference)}
+    if compared and (alone := [each.condition for each in fit.conditions if each.condition not in compared]):
+        sentences.append(
+            f"Nothing is compared with {some_of(alone)}, for lack of a reference in the same noise."
+        )
     if low := [each.condition for each in fit.conditions if each.own_lapse and not each.srt.reason]:
         sentences.append(
             f"The scores in {some_of(low)} level off well below 100%, which an SRT does not show."
