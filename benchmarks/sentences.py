@@ -16,6 +16,7 @@ from gesilab.design.modes.sentence import SentenceMode
 from gesilab.scoring import finders, folding, splitting, variants
 from gesilab.scoring.keywords import keywords_of
 from gesilab.scoring.sentence_key import Sentence
+from gesilab.services import studies
 from gesilab.services.jobs import runners
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.monitoring import spellings
@@ -97,6 +98,7 @@ def whole_study(response, count):
         store = Store.open(Settings(data=Path(folder), database_url=None))
         design = {"words_per_cell": 4, "practice_words": 4}
         study = crowd.add_study(store, speech={"words": "bundled", "response": response}, design=design)
+        study = studies.by_id(store, study.id)  # as a worker has it, so that the exports find its results
         crowd.add_finishers(store, study, count)
         print(f"{count:,} listeners of {study.settings.word_count} {response}s")
         with analysis.timed("Reanalysis: rescoring, SRTs, predictions and errors"):
