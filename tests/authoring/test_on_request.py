@@ -7,6 +7,7 @@ import pytest
 
 from gesilab.design.editing import study_file
 from gesilab.design.editing.fields import leaves, study_settings
+from gesilab.design.editing.on_request import offered
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.editing.validation import validated
 
@@ -74,3 +75,15 @@ def test_all_settings_can_be_asked_for_and_change_nothing():
     text = study_file.text(settings := PRESETS["paper"].settings("a"), all_settings=True)
     assert in_file(text) == dict(leaves(study_settings())).keys()
     assert validated(tomllib.loads(text)) == settings
+
+
+@pytest.mark.parametrize(
+    ("values", "hidden"),
+    [
+        ({}, ("at_chance",)),
+        ({"speech": {"response": "choices"}}, ()),
+        ({"analysis": {"exclude_flagged": ["at_chance"]}}, ()),
+    ],
+)
+def test_the_flag_of_closed_sets_is_offered_only_where_it_is_of_use(values, hidden):
+    assert offered(values).member("analysis").member("exclude_flagged").hidden_choices == hidden

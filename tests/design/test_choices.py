@@ -1,6 +1,7 @@
 """The key of a closed set, and the order in which its choices are shown."""
 
 import itertools
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -63,3 +64,10 @@ def test_digits_and_the_columns_of_a_matrix_keep_their_places():
     for seed in range(10):
         assert matrix.shown(0, seed) == [["four", "three", "two"], ["Alan", "nina", "Peter"], ["9", "10"]]
         assert matrix.shown(1, seed) == [["four", "three", "two"], ["Alan", "nina", "Peter"], ["1", "2"]]
+
+
+def test_every_order_is_as_likely_and_a_running_study_keeps_its_own():
+    mode = mode_of(item(("a", "abc")), item(("d", "def")))
+    counts = Counter("".join(mode.shown(0, seed)[0]) for seed in range(3000))
+    assert list(counts.values()) == pytest.approx([500] * 6, abs=65)
+    assert ["".join(mode.shown(0, seed)[0]) for seed in range(4)] == ["bac", "acb", "bac", "cba"]

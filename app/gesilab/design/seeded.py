@@ -24,3 +24,12 @@ def chosen(options: Iterable[T], *seed: object) -> T:
 
 def shuffled(items: Iterable[T], *seed: object) -> list[T]:
     return [item for _, item in sorted(enumerate(items), key=lambda pair: digest(*seed, pair[0]))]
+
+
+def shuffled_few(items: Iterable[T], *seed: object) -> list[T]:
+    """Quicker than `shuffled`, as it takes one hash for all. That has enough bits for up to 25 items."""
+    left, number, order = list(items), int(digest(*seed), 16), []
+    while left:
+        number, index = divmod(number, len(left))
+        order.append(left.pop(index))
+    return order

@@ -6,14 +6,20 @@ sentence five places with ten words each.
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from numpy.random import Generator
 
 from gesilab.design.items import ChoiceSet
 from gesilab.design.modes.base import ResponseMode
-from gesilab.design.seeded import shuffled
+from gesilab.design.seeded import shuffled_few
 from gesilab.errors import Refusal
 from gesilab.scoring.choice_key import ChoiceKey, Pick, as_answer
+
+
+class _Order(NamedTuple):
+    choices: list[str]  # sorted
+    is_fixed: bool  # or else each listener has their own
 
 
 class ChoicesMode(ResponseMode):
@@ -39,8 +45,8 @@ class ChoicesMode(ResponseMode):
         n_places = _span(map(len, self.key.n_choices))
         n_choices = _span(count for counts in self.key.n_choices for count in counts)
         among = f"among {n_choices} alternatives" + f" at each of {n_places} places" * (n_places != "1")
-        is_shuffled = any(self._is_shuffled(*each) for word in self.words for each in enumerate(word.places))
-        order = "an order drawn for each listener" if is_shuffled else "a fixed order"
+        is_fixed = all(order.is_fixed for orders in self._orders for order in orders)
+        order = "a fixed order" if is_fixed else "an order drawn for each listener"
         guess_rate = self.average_task.guess_rate
         return [
             f"Once the sound had ended, listeners chose {among}, which were shown in {order}.",
@@ -54,15 +60,10 @@ class ChoicesMode(ResponseMode):
         The shuffle depends on the set and not on the item, so that it does not tell apart two items that
         have the same choices.
         """
-        shown = []
-        for number, place in enumerate(self.words[item].places):
-            choices = sorted(place.choices, key=lambda choice: (choice.casefold(), choice))
-            if self._is_shuffled(number, place):
-                choices = shuffled(choices, seed, "choices", choices)
-            elif _are_numbers(place):
-                choices.sort(key=int)
-            shown.append(choices)
-        return shown
+        return [
+            choices if is_fixed else shuffled_few(choices, seed, "choices", choices)
+            for choices, is_fixed in self._orders[item]
+        ]
 
     def picks(self, item: int, answer: str, seed: int) -> list[Pick]:
         places = zip(
@@ -86,8 +87,16 @@ class ChoicesMode(ResponseMode):
             chosen.append(place.answer if is_right else wrong[random.integers(len(wrong))])
         return as_answer(chosen)
 
-    def _is_shuffled(self, number: int, place: ChoiceSet) -> bool:
-        return not (number in self._columns or _are_numbers(place))
+    @cached_property
+    def _orders(self) -> list[list[_Order]]:
+        """By item and place."""
+        return [[self._order(*each) for each in enumerate(word.places)] for word in self.words]
+
+    def _order(self, number: int, place: ChoiceSet) -> _Order:
+        choices = sorted(place.choices, key=lambda choice: (choice.casefold(), choice))
+        if all(choice.isdecimal() for choice in choices):
+            return _Order(sorted(choices, key=int), is_fixed=True)
+        return _Order(choices, is_fixed=number in self._columns)
 
     @cached_property
     def _columns(self) -> set[int]:
@@ -98,10 +107,6 @@ class ChoicesMode(ResponseMode):
         by_place = enumerate(zip(*(word.places for word in self.words), strict=False))
         sets = {number: {frozenset(place.choices) for place in places} for number, places in by_place}
         return {number for number, (first, *others) in sets.items() if len(first) > 2 and not others}
-
-
-def _are_numbers(place: ChoiceSet) -> bool:
-    return all(choice.isdecimal() for choice in place.choices)
 
 
 def _span(counts: Iterable[int]) -> str:

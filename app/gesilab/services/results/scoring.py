@@ -60,7 +60,9 @@ def _score(store: Store, study: Study, listener_ids: Sequence[int]) -> None:
     with store.database.reading() as connection:
         answers = {each: responses_of(connection, each) for each in listener_ids}
         rules = {each: _rules_of(connection, study, each) for each in listener_ids}
-        seeds = connection.execute(select(listeners.c["id", "seed"]).where(listeners.c.id.in_(answers))).all()
+        seeds = connection.execute(
+            select(*listeners.c["id", "seed"]).where(listeners.c.id.in_(answers))
+        ).all()
     scored = {
         each: summarise(answers[each], rules[each], partial(study.mode.picks, seed=seed))
         for each, seed in sorted(seeds)
