@@ -19,7 +19,7 @@ MATRIX = [
     "large small old dark thin green cheap pink red big",
     "desks chairs shoes toys spoons mugs ships rings tins beds",
 ]
-AWKWARD = '<b>x</b>|=1+1|say "a"|ice cream'
+AWKWARD = '<!--x|=1+1|say "a"|ice cream'
 
 
 def test_a_rhyme_test_gives_back_its_listeners_srts(store, server, new_page):
@@ -43,8 +43,8 @@ def test_each_kind_of_screen_fits_a_small_phone_and_sends_what_was_picked(
     items = [
         ["Kathy sees nine small chairs", *(column.replace(" ", "|") for column in MATRIX)],
         ["058", "0|1|2|3|4|5|6|8|9"],
-        ["<b>x</b>", AWKWARD],
-        ["=1+1 <b>x</b>", AWKWARD, AWKWARD],
+        ["<!--x", AWKWARD],
+        ["=1+1 <!--x", AWKWARD, AWKWARD],
     ]
     design = {"snrs_db": [0, 6], "words_per_cell": 2, "block_size": 4, "practice_words": 0}
     render_all(store, add_listed_study(store, tmp_path, items, design))

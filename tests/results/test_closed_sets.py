@@ -15,8 +15,8 @@ from tests.support.staff import Staff
 from tests.support.studies import run_jobs
 from tests.support.visitor import Visitor
 
-CHOICES = '<b>x</b>|=1+1|say "a"', "1|2"
-ITEMS = [[f"{first} {second}", *CHOICES] for first in ("<b>x</b>", "=1+1") for second in "12"]
+CHOICES = '<!--x|=1+1|say "a"', "1|2"
+ITEMS = [[f"{first} {second}", *CHOICES] for first in ("<!--x", "=1+1") for second in "12"]
 DESIGN = {"snrs_db": [-12, 0], "words_per_cell": 2, "block_size": 4, "practice_words": 0}
 
 
@@ -42,12 +42,12 @@ def confusions(store, study, **options):
 def test_confusions_count_the_included_listeners_and_forget_an_erased_one(client, store, closed):
     answering(client, store, "=1+1 1")
     leaver = answering(client, store, '"say ""a""" 1')
-    roster.judge(store, closed, answering(client, store, "<b>x</b> 2").run.listener.pseudonym, True, "")
-    answering(client, store, "<b>x</b> 2", plays=2)
+    roster.judge(store, closed, answering(client, store, "<!--x 2").run.listener.pseudonym, True, "")
+    answering(client, store, "<!--x 2", plays=2)
     Visitor(client, store, GuessingEars()).begin().go_to("word", number=3)
-    of_the_first = {(1, "<b>x</b>", "'=1+1"): 2, (1, "'=1+1", "'=1+1"): 2, (2, "1", "1"): 2, (2, "2", "1"): 2}
+    of_the_first = {(1, "<!--x", "'=1+1"): 2, (1, "'=1+1", "'=1+1"): 2, (2, "1", "1"): 2, (2, "2", "1"): 2}
     of_both = of_the_first | {(2, "1", "1"): 4, (2, "2", "1"): 4}
-    of_both |= {(1, "<b>x</b>", 'say "a"'): 2, (1, "'=1+1", 'say "a"'): 2}
+    of_both |= {(1, "<!--x", 'say "a"'): 2, (1, "'=1+1", 'say "a"'): 2}
     run_jobs(store)
     freezing.request(store, closed, "paper", "real")
     run_jobs(store)
@@ -62,8 +62,8 @@ def test_pages_and_tables_give_what_was_chosen_as_text(client, store, closed):
     listener = answering(client, store, "=1+1 1").run.listener
     trials, choices = table(store, closed, "trials"), table(store, closed, "choices")
     assert dict(zip(trials.word, trials.n_correct, strict=True)) == {
-        "<b>x</b> 1": 1,
-        "<b>x</b> 2": 0,
+        "<!--x 1": 1,
+        "<!--x 2": 0,
         "'=1+1 1": 2,
         "'=1+1 2": 1,
     }
@@ -73,11 +73,11 @@ def test_pages_and_tables_give_what_was_chosen_as_text(client, store, closed):
         ("'=1+1", 2, 3),
         ("1", 1, 2),
     }
-    assert set(table(store, closed, "words").choices) == {'<b>x</b>|=1+1|say "a" / 1|2'}
+    assert set(table(store, closed, "words").choices) == {'<!--x|=1+1|say "a" / 1|2'}
 
     staff = Staff(client.app)
-    assert "<b>x</b> =1+1 2 100.0%" in staff.read("/studies/pilot/answers")
-    assert "<b>x</b> 2 =1+1 1 0 of 2" in staff.read(f"/studies/pilot/listeners/{listener.pseudonym}")
+    assert "<!--x =1+1 2 100.0%" in staff.read("/studies/pilot/answers")
+    assert "<!--x 2 =1+1 1 0 of 2" in staff.read(f"/studies/pilot/listeners/{listener.pseudonym}")
     assert staff.post("/studies/pilot/answers/accept", word=0, spelling="x").status_code == 404
     methods = exported(store, closed, "report").decode()
     assert "among 2 to 3 alternatives at each of 2 places, which were shown in a fixed order" in methods
