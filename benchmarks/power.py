@@ -13,7 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
+from gesilab.analysis.dependence import chance_in_one_trial
 from gesilab.analysis.mixed.fit import Names, fit_model
+from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.analysis.trials import TRIAL
 from gesilab.design import procedures
 from gesilab.design.conditions import Condition
@@ -31,6 +33,7 @@ class Case(NamedTuple):
     listeners: int
     effect_sd_db: float = 1.41
     crowd_after: int | None = None  # listeners, from whose model the later ones' tracks start
+    task: Task = ONE_WORD
 
 
 CASES = {
@@ -45,6 +48,11 @@ CASES = {
     "adaptive-holm": Case("adaptive", (0, 0, 2.5), 20, 8),
     "adaptive-in-turn": Case("adaptive", (3, 4.5), 30, 14, crowd_after=5),
     "fixed-four-few": Case("fixed", (3, 3, 3, 6), 10, 5),
+    "sentences-fixed": Case("fixed", (3, 4.2), 4, 20, task=Task(5)),
+    "sentences-adaptive": Case("adaptive", (3, 4.5), 10, 16, task=Task(5)),
+    "rhymes-fixed": Case("fixed", (3, 4.5), 12, 24, task=Task(1, 0.5)),
+    "rhymes-adaptive": Case("adaptive", (3, 5), 40, 14, task=Task(1, 0.5)),
+    "triplets-fixed": Case("fixed", (3, 4.5), 4, 16, task=Task(3, 0.1)),
 }
 
 
@@ -73,7 +81,7 @@ class Simulation:
         rows["item"] = [each.word for each in trials]
         rows["condition"] = [self.names.conditions.index(each.condition) for each in trials]
         rows["snr_db"] = [getattr(each, "snr_db", np.nan) for each in trials]
-        rows["n_scored"], rows["counted"] = 1, True
+        rows["n_scored"], rows["guess_rate"], rows["counted"] = *self.case.task, True
         return rows
 
     def finds_the_difference(self, quantile):
@@ -103,16 +111,22 @@ class Simulation:
         """One listener's rows of the table of trials."""
         rows, design = self.planned[slot].copy(), self.settings.design
         srt_db, offset_db = srts_db[rows["condition"]], offsets_db[rows["item"]]
-        luck = self.random.random(len(rows))
+        task, population = self.case.task, self.population
+        luck = self.random.random((len(rows), task.n_scored))
+        shared_luck = self.random.normal(size=len(rows)) if task.n_scored > 1 else None
+
+        def n_right(snr_db):
+            chance = population.chance_right(snr_db, srt_db, offset_db, task)
+            if shared_luck is not None:
+                chance = chance_in_one_trial(chance, task.guess_rate, population.correlation, shared_luck)
+            return (luck < chance[..., None]).sum(axis=-1)
+
         if tracks := self.procedure.begin(self.settings, slot, crowd):
-            steps_db = np.array(design.snrs_db)[:, None]
-            right = luck < self.population.chance_right(steps_db, srt_db, offset_db)
+            by_step = dict(zip(design.snrs_db, n_right(np.array(design.snrs_db)[:, None]), strict=True))
             for number in range(len(rows)):
-                tracks = tracks.after(
-                    self.settings, right[design.snrs_db.index(tracks.snrs_db[number]), number]
-                )
+                tracks = tracks.after(self.settings, by_step[tracks.snrs_db[number]][number], task)
             rows["snr_db"] = tracks.snrs_db
-        rows["n_correct"] = luck < self.population.chance_right(rows["snr_db"], srt_db, offset_db)
+        rows["n_correct"] = n_right(rows["snr_db"])
         return rows
 
     def model_of(self, by_listener):
@@ -130,7 +144,7 @@ def main():
         case, started = CASES[name], time.process_time()
         simulation = Simulation(case, np.random.default_rng(list(CASES).index(name)))
         settings, question = simulation.settings, simulation.question
-        stated = Power(settings, question.population, question.condition).of(case.listeners)
+        stated = Power(settings, question.population, question.condition, case.task).of(case.listeners)
         quantiles = (np.arange(options.studies) + 0.5) / options.studies
         found = np.array([simulation.finds_the_difference(each) for each in quantiles], float)
         error = np.sqrt(

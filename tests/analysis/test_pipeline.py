@@ -99,7 +99,7 @@ def test_a_perfect_prediction_of_sentences_has_the_error_that_their_noise_gives(
 
 
 def test_a_sigmoid_is_lent_only_to_a_study_that_is_answered_in_the_same_way():
-    rhymes, digits = Answering("item", "choice", 0.5), Answering("item", "choice", 0.1)
+    rhymes, digits = Answering("item", "choice", Task(1, 0.5)), Answering("item", "choice", Task(3, 0.1))
     trials = table(n_listeners=5, words_per_cell=10)
     words = analysed(trials).findings.own_sigmoids
 

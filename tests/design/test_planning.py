@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from gesilab.analysis.mixed.result import ConditionFit, Estimate, ModelFit
+from gesilab.analysis.task import Answering, Task
 from gesilab.design.conditions import Condition
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.planning.cost import Cost, Money, Pace
@@ -161,3 +162,26 @@ def test_a_condition_in_another_noise_is_planned_against_its_own_reference():
     assert "Holm’s correction for 2 differences" in " ".join(text.assumptions(found))
     with pytest.raises(Refusal, match="with its reference must be one of: b, b-ssn"):
         ask(settings, Stated(condition="a-ssn"))
+
+
+@pytest.mark.parametrize(
+    ("task", "trial_sd_db", "worth"),
+    [(Task(5), 0, 5), (Task(5), 3, 5 / (1 + 4 / 3) / 2), (Task(1, 0.5), 0, 1 / 3)],
+)
+def test_a_trial_at_the_srt_is_worth_so_many_words(task, trial_sd_db, worth):
+    """A shared SD equal to the spread doubles the curve's variance, and correlates keywords by a third."""
+    population = ask(study(), Stated(trial_sd_db=trial_sd_db)).population
+    assert population.information(0, 0, 0, task) / population.information(0, 0, 0) == pytest.approx(
+        worth, rel=0.05
+    )
+
+
+def test_a_plan_allows_for_keywords_guessing_and_the_time_that_an_item_takes():
+    settings, stated = study(words_per_cell=4), Stated(effect_db=2)
+    words = answer(settings, stated)
+    sentences = answer(settings, stated, answering=Answering("sentence", "keyword", Task(5)), item_s=15)
+    rhymes = answer(settings, stated, answering=Answering("item", "choice", Task(1, 0.5)))
+    assert sentences.own.needed[0.8] < words.own.needed[0.8] < rhymes.own.needed[0.8]
+    assert sentences.own.cost.minutes - words.own.cost.minutes == pytest.approx(10 * 50 / 60, abs=1)
+    assert text.table(sentences)["Sentences for each listener"] == ["40", "40"]
+    assert "A guess is right 50% of the time." in " ".join(text.assumptions(rhymes))

@@ -18,7 +18,7 @@ from gesilab.analysis.prediction.hearing_loss import HearingLoss
 from gesilab.analysis.prediction.rho import Floats
 from gesilab.analysis.prediction.rho_fit import FittedLine
 from gesilab.analysis.prediction.srt import PredictedSrts, SrtErrors, SrtPair, srt_pairs
-from gesilab.analysis.task import Answering
+from gesilab.analysis.task import TYPED_WORDS, Answering
 
 # Predictions by GESI besides the main one, which is "gesi".
 ONE_RHO, ALL_CONDITIONS, ALL_CONDITIONS_ONE_RHO = "gesi_one_rho", "gesi_all", "gesi_all_one_rho"
@@ -88,7 +88,7 @@ class Sigmoids:
 
     measures: dict[str, str]  # as in `Findings`
     calibrations: dict[str, Calibration]  # by prediction
-    answering: Answering = field(default_factory=Answering)
+    answering: Answering = TYPED_WORDS
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Findings:
     rho_line: FittedLine | None
     views: dict[Setting, View]
     hearing_loss: HearingLoss | None = None
-    answering: Answering = field(default_factory=Answering)
+    answering: Answering = TYPED_WORDS
 
     def has_score_errors(self, predictions: Iterable[str]) -> bool:
         """Whether any of these predicts word correct with a real sigmoid, and so has errors to report."""

@@ -33,7 +33,7 @@ from gesilab.analysis.prediction.rho import Floats, RhoLine
 from gesilab.analysis.prediction.rho_fit import GesiCells, fit_line
 from gesilab.analysis.prediction.srt import Status, errors_by_condition, predict_srts
 from gesilab.analysis.summary import Summary
-from gesilab.analysis.task import Answering
+from gesilab.analysis.task import TYPED_WORDS, Answering
 from gesilab.analysis.trials import Trials
 
 _SETTINGS: tuple[Setting, ...] = ("laboratory", "remote")
@@ -64,7 +64,7 @@ class Plan:
     adaptive: bool = False
     stated_rho: float = 0.55
     roles: Roles = field(default_factory=dict)
-    answering: Answering = field(default_factory=Answering)
+    answering: Answering = TYPED_WORDS
 
 
 class Finisher(NamedTuple):

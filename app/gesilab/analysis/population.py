@@ -18,8 +18,6 @@ from gesilab.analysis.psychometric import LAPSE_RATE, proportion_correct
 from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.errors import require_within
 
-LAPSE = LAPSE_RATE
-
 
 @dataclass(frozen=True)
 class StatedPopulation:

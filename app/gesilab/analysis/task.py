@@ -44,14 +44,21 @@ class Answering:
 
     Attributes:
         item_noun, scored_noun: What is heard in one trial, and what is counted as right or wrong.
-        guess_rate: The mean over the items.
-        has_parts: Whether some items have several keywords or places.
+        task: That of the average item.
     """
 
     item_noun: str = "word"
     scored_noun: str = "word"
-    guess_rate: float = 0.0
-    has_parts: bool = False
+    task: Task = ONE_WORD
+
+    @property
+    def guess_rate(self) -> float:
+        return self.task.guess_rate
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether some items have several keywords or places."""
+        return self.task.n_scored > 1
 
     def is_like(self, other: Self) -> bool:
         return (
@@ -61,3 +68,6 @@ class Answering:
 
     def __str__(self) -> str:
         return f"{self.scored_noun}s" + f" with a guess rate of {self.guess_rate:.0%}" * bool(self.guess_rate)
+
+
+TYPED_WORDS = Answering()

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,8 +12,10 @@ from gesilab.cli.errors import reported
 from gesilab.cli.options import Data, Srts, given, has_data, open_store, srts_by_condition
 
 if TYPE_CHECKING:
+    from gesilab.design.modes import ResponseMode
     from gesilab.design.planning.cost import Cost
     from gesilab.design.planning.plan import Plan
+    from gesilab.design.settings import StudySettings
 
 commands = typer.Typer()
 
@@ -39,7 +42,8 @@ def plan(
         typer.Option(help="The condition to compare with its reference.", show_default="the nearest in SRT"),
     ] = None,
     between: Annotated[float | None, _number("The SD of listeners, in dB.", "2")] = None,
-    item_sd: Annotated[float | None, _number("The SD of the words, in dB.", "3")] = None,
+    item_sd: Annotated[float | None, _number("The SD of the items, in dB.", "3")] = None,
+    trial_sd: Annotated[float | None, _number("The SD that a trial's keywords share, in dB.", "2")] = None,
     spread: Annotated[float | None, _number("The σ of the curve for one word, in dB.", "3")] = None,
     source: Annotated[
         str | None, typer.Option("--from", metavar="STUDY", help="Take the SDs from this finished study.")
@@ -47,6 +51,7 @@ def plan(
     data: Data = None,
 ) -> None:
     """Say how many listeners detect a difference between conditions, and what they cost."""
+    from gesilab.design.duration import item_seconds
     from gesilab.design.editing import study_file, validation
     from gesilab.design.planning import plan, question
 
@@ -55,7 +60,7 @@ def plan(
         srts_db = None if srts is None else srts_by_condition(srts, settings)
         stated = question.Stated(
             **given(effect_db=effect, effect_sd_db=effect_sd, hourly_pay=pay, fee_pct=fee, budget=budget),
-            **given(between_db=between, item_sd_db=item_sd, spread_db=spread),
+            **given(between_db=between, item_sd_db=item_sd, trial_sd_db=trial_sd, spread_db=spread),
             **given(srts_db=srts_db, condition=condition, source=source),
         )
         if source or has_data(data):
@@ -64,8 +69,26 @@ def plan(
             evidence = planning.evidence(open_store(data, create=False), settings, stated)
         else:
             evidence = None, None
-        found = plan.answer(settings, stated, *evidence)
+        mode = _mode(settings, study_file.located(file).parent)
+        if mode:
+            found = plan.answer(settings, stated, *evidence, mode.answering, item_seconds(mode))
+        else:
+            found = plan.answer(settings, stated, *evidence)
     typer.echo("\n".join(_lines(found)))
+    if not mode:
+        typer.echo("- The list cannot be read yet, so this plan is for single typed words.")
+
+
+def _mode(settings: "StudySettings", folder: Path) -> "ResponseMode | None":
+    """Single words can be planned without a list. For other items, it gives the keywords or choices."""
+    from gesilab.services.authoring.inputs.words import listed_mode
+
+    try:
+        return listed_mode(settings, folder, whole_list=True)
+    except ValueError:
+        if settings.speech.response in (None, "word"):
+            return None
+        raise
 
 
 def _lines(found: "Plan | Cost") -> Iterator[str]:

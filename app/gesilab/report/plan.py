@@ -1,7 +1,7 @@
 """A plan in words and as a table, which the command and the dashboard both show."""
 
 from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL, compared_pairs
-from gesilab.analysis.population import LAPSE
+from gesilab.analysis.psychometric import LAPSE_RATE
 from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.planning.cost import Cost
 from gesilab.design.planning.plan import POWERS, Affordable, Option, Plan
@@ -72,7 +72,7 @@ def table(plan: Plan) -> dict[str, list[str]]:
 def _column(question: Question, option: Option) -> dict[str, str]:
     cells = {
         "SNRs": _snr_range(question, option),
-        "Words for each listener": f"{option.settings.word_count:,}",
+        f"{question.answering.item_noun.capitalize()}s for each listener": f"{option.settings.word_count:,}",
         "Minutes for each listener": f"{option.cost.minutes:,}",
         "Cost for each listener": _money(option.cost.each),
     }
@@ -115,18 +115,27 @@ def _srts(question: Question) -> str:
 
 
 def _variation(question: Question) -> str:
-    population = question.population
+    population, answering = question.population, question.answering
+    item, scored = answering.item_noun, answering.scored_noun
     sentences = (
         f"The difference has an SD of {_db(question.effect_sd_db)} between listeners. Listeners’ SRTs have "
-        f"an SD of {_db(population.between_db)} and words of {_db(population.item_sd_db)}, with a spread of "
-        f"{_db(population.spread_db)} for one word and {LAPSE:.0%} lapses."
+        f"an SD of {_db(population.between_db)} and {item}s of {_db(population.item_sd_db)}, with a spread "
+        f"of {_db(population.spread_db)} for one {scored} and {LAPSE_RATE:.0%} lapses."
     )
+    if answering.has_parts:
+        sentences += (
+            f" A trial has {answering.task.n_scored:.2g} {scored}s on average, which share a further SD of "
+            f"{_db(population.trial_sd_db)}."
+        )
+    if answering.guess_rate:
+        sentences += f" A guess is right {answering.guess_rate:.0%} of the time."
     if not question.model:
         return sentences
     labels = {
         "within_db": "the difference’s SD",
         "between_db": "the listeners’ SD",
-        "item_sd_db": "the words’ SD",
+        "item_sd_db": f"the {item}s’ SD",
+        "trial_sd_db": "the trials’ SD",
         "spread_db": "the spread",
     }
     supplied = listed([label for name, label in labels.items() if name in question.supplied]) or "none"

@@ -34,7 +34,8 @@ def fit_midpoint(trials: Trials, rho: Floats, srt_db: Floats, placeholders: tupl
     at_srt = indices_at_srts(trials, rho, srt_db)
     used = np.isfinite(at_srt)
     n_listeners = int(used.any(axis=1).sum())
-    n_trials = int((used[trials.listener, trials.rows["condition"]] & trials.rows["counted"]).sum())
+    fitted = used[trials.listener, trials.rows["condition"]] & trials.rows["counted"]
+    n_trials = int(trials.rows["n_scored"][fitted].sum())
     if n_listeners < FEWEST_LISTENERS:
         reason = (
             f"fitting it takes {FEWEST_LISTENERS} listeners with an SRT and an index, "

@@ -55,8 +55,7 @@ class ResponseMode(ABC):
 
     @property
     def answering(self) -> Answering:
-        task = self.average_task
-        return Answering(self.item_noun, self.scored_noun, task.guess_rate, task.n_scored > 1)
+        return Answering(self.item_noun, self.scored_noun, self.average_task)
 
     def shown(self, item: int, seed: int) -> list[list[str]]:
         """The choices at each of the item's places, as the listener with this secret seed sees them.

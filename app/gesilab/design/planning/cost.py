@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from gesilab.design.duration import expected_seconds
+from gesilab.design.duration import WORD_S, expected_seconds
 from gesilab.design.settings import StudySettings
 from gesilab.errors import Refusal, require_within
 
@@ -39,6 +39,7 @@ class Cost:
     settings: StudySettings
     money: Money
     pace: Pace | None = None
+    item_s: float = WORD_S  # the time to hear and answer one item
 
     def __post_init__(self) -> None:
         self.money.check()
@@ -46,7 +47,7 @@ class Cost:
     @property
     def minutes(self) -> int:
         slowness = self.pace.median_minutes / self.pace.expected_minutes if self.pace else 1
-        return max(round(expected_seconds(self.settings) / 60 * slowness), 1)
+        return max(round(expected_seconds(self.settings, self.item_s) / 60 * slowness), 1)
 
     @property
     def each(self) -> float:

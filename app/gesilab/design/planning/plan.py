@@ -6,6 +6,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gesilab.analysis.mixed.result import ModelFit
+from gesilab.analysis.task import TYPED_WORDS, Answering
+from gesilab.design.duration import WORD_S
 from gesilab.design.editing.presets import PRESETS
 from gesilab.design.planning.cost import Cost, Pace
 from gesilab.design.planning.power import FEWEST_LISTENERS, MOST_LISTENERS, Power
@@ -47,24 +49,31 @@ class Plan(NamedTuple):
 
 
 def answer(
-    settings: StudySettings, stated: Stated, model: ModelFit | None = None, pace: Pace | None = None
+    settings: StudySettings,
+    stated: Stated,
+    model: ModelFit | None = None,
+    pace: Pace | None = None,
+    answering: Answering = TYPED_WORDS,
+    item_s: float = WORD_S,
 ) -> Plan | Cost:
     """A study of one condition has no difference to plan for, but it has a cost."""
     if len(settings.conditions) == 1:
-        return Cost(settings, stated, pace)
-    return plan(ask(settings, stated, model, pace))
+        return Cost(settings, stated, pace, item_s)
+    return plan(ask(settings, stated, model, pace, answering), item_s)
 
 
-def plan(question: Question) -> Plan:
+def plan(question: Question, item_s: float = WORD_S) -> Plan:
     designs = question.settings, _with_other_procedure(question)
-    powers = [Power(each, question.population, question.condition) for each in designs]
+    powers = [
+        Power(each, question.population, question.condition, question.answering.task) for each in designs
+    ]
     needed = [{target: power.listeners_for(target) for target in POWERS} for power in powers]
     sizes = _curve_sizes(
         max((size for each in needed for size in each.values() if size), default=MOST_LISTENERS)
     )
     options = []
     for settings, power, listeners in zip(designs, powers, needed, strict=True):
-        cost = Cost(settings, question.stated, question.pace)
+        cost = Cost(settings, question.stated, question.pace, item_s)
         affordable = _affordable(question, power, cost)
         curve = {size: power.of(size) for size in sizes}
         options.append(Option(settings, cost, power.is_in_range, listeners, affordable, curve))
@@ -74,11 +83,15 @@ def plan(question: Question) -> Plan:
 def _with_other_procedure(question: Question) -> StudySettings:
     """The study with the other procedure's preset.
 
-    Fixed SNRs are centred on the two compared SRTs, and in any other noise on the mean of its SRTs.
+    Fixed SNRs are centred on the two compared SRTs, and in any other noise on the mean of its SRTs. The
+    presets' lengths are for single words, so other items stay about as many as they are.
     """
     settings, srts_db = question.settings, question.population.srts_db
     preset = PRESETS["full" if settings.design.is_adaptive else "adaptive"].design
     changes = preset.model_dump(include={"procedure", "snrs_db", "words_per_cell", "block_size"})
+    if question.answering != TYPED_WORDS:
+        n_cells = len(settings.conditions) * (1 if preset.is_adaptive else len(preset.snrs_db))
+        changes["words_per_cell"] = max(round(settings.word_count / n_cells), 1)
 
     def snrs_db(condition: str) -> tuple[float, ...]:
         if preset.is_adaptive:
@@ -116,7 +129,8 @@ def _detectable_db(question: Question, settings: StudySettings, listeners: int) 
     srts_db, found_db = dict(question.population.srts_db), 0.0
     for _ in range(3):
         srts_db[question.condition] = min(max(srts_db[question.reference] + found_db, -30), 50)
-        power = Power(settings, replace(question.population, srts_db=srts_db), question.condition)
+        population = replace(question.population, srts_db=srts_db)
+        power = Power(settings, population, question.condition, question.answering.task)
         if (better_db := power.difference_for(POWERS[0], listeners, question.difference_db)) is None:
             return None
         found_db, change_db = better_db, abs(better_db - found_db)

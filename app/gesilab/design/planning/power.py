@@ -12,6 +12,7 @@ from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL, compared_pair
 from gesilab.analysis.mixed.estimates import LEAST_SLOPE_SES
 from gesilab.analysis.population import StatedPopulation
 from gesilab.analysis.psychometric import Floats
+from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.planning.precision import Precision
 from gesilab.design.settings import StudySettings
@@ -24,16 +25,19 @@ _DIFFERENCES_DB = np.geomspace(0.02, 20, 50)  # those that are tried in the sear
 class Power:
     """The chance that one condition is found to differ from its reference."""
 
-    def __init__(self, settings: StudySettings, population: StatedPopulation, condition: str) -> None:
+    def __init__(
+        self, settings: StudySettings, population: StatedPopulation, condition: str, task: Task = ONE_WORD
+    ) -> None:
         self._population = population
         self._srts_db = np.array(list(population.srts_db.values()), float)
         names, count = list(population.srts_db), len(self._srts_db)
         pairs = compared_pairs(names, condition_roles(settings))
         self._pairs, self._tested = np.array(pairs), [names[at] for _, at in pairs].index(condition)
         self._reference, self._condition = pairs[self._tested]
-        self._precision = Precision(settings, population, pairs[self._tested])
+        self._precision = Precision(settings, population, pairs[self._tested], task)
         # The model gives no SRT that lies farther outside the SNRs than the spread of the group's curve.
-        sds_db = population.spread_db, population.between_db, population.within_db, population.item_sd_db
+        spread_db = population.total_spread_db(task)
+        sds_db = spread_db, population.between_db, population.within_db, population.item_sd_db
         margin_db, snrs_db = math.hypot(*sds_db), [settings.snrs_db(name) for name in names]
         self._lowest_db = np.array([each[0] - margin_db for each in snrs_db])
         self._highest_db = np.array([each[-1] + margin_db for each in snrs_db])

@@ -10,10 +10,12 @@ from operator import itemgetter
 import numpy as np
 from scipy import linalg, sparse
 
+from gesilab.analysis.dependence import correlation_from, dispersion
 from gesilab.analysis.mixed.comparisons import POOLED_FREEDOM
 from gesilab.analysis.mixed.parameters import LOG_WIDTH_SD
 from gesilab.analysis.population import StatedPopulation
 from gesilab.analysis.psychometric import Floats
+from gesilab.analysis.task import ONE_WORD, Task
 from gesilab.analysis.trials import Numbers
 from gesilab.design.settings import StudySettings
 
@@ -30,8 +32,14 @@ _TRACK_START_ERROR_DB = 6.0
 class Precision:
     """The precision of one design in one population, for the difference between a `pair` of SRTs."""
 
-    def __init__(self, settings: StudySettings, population: StatedPopulation, pair: tuple[int, int]) -> None:
-        self._settings, self._population = settings, population
+    def __init__(
+        self,
+        settings: StudySettings,
+        population: StatedPopulation,
+        pair: tuple[int, int],
+        task: Task = ONE_WORD,
+    ) -> None:
+        self._settings, self._population, self._task = settings, population, task
         self._srts_db = np.array(list(population.srts_db.values()), float)
         per_cell = math.ceil(_MOST_WORDS_DRAWN / settings.cell_count)
         self._words_per_cell = min(per_cell, settings.design.words_per_cell)
@@ -107,7 +115,7 @@ class Precision:
             snr_db = np.clip(self._tracked_db(srt_db, word, random), *ends_db[condition].T)
         else:
             snr_db = np.array([snr_db for _, snr_db in self._settings.cells], float)[cell]
-        weights = self._population.information(snr_db, srt_db, offset_db)
+        weights = self._population.information(snr_db, srt_db, offset_db, self._task)
 
         n_srts = size * count
         columns = listener * count + condition, np.full_like(word, n_srts), n_srts + 1 + condition
@@ -129,6 +137,11 @@ class Precision:
         """
         design, population = self._settings.design, self._population
         answered = word % self._words_per_cell * design.words_per_cell / self._words_per_cell
-        per_answer = 2 / np.pi / (population.spread_db**2 + population.item_sd_db**2)
+        # To a track, an item's offset widens the curve, and is one more thing that its keywords share.
+        (n_scored, guess_rate), own = self._task, population.spread_db**2
+        variance = population.total_spread_db(self._task) ** 2 + population.item_sd_db**2
+        unguessed = (1 - guess_rate) / (1 + guess_rate)
+        n_independent = n_scored / dispersion(n_scored, unguessed * correlation_from(variance - own, own))
+        per_answer = 2 / np.pi / variance * unguessed * n_independent
         error_db = random.normal(0, (_TRACK_START_ERROR_DB**-2 + answered * per_answer) ** -0.5)
         return np.asarray(srt_db + error_db)

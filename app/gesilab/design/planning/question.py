@@ -9,6 +9,7 @@ from pydantic import Field
 from gesilab.analysis.mixed.comparisons import compared_pairs
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.population import StatedPopulation
+from gesilab.analysis.task import TYPED_WORDS, Answering
 from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.planning.cost import Money, Pace
 from gesilab.design.settings import StudySettings
@@ -24,6 +25,7 @@ class Stated(Money):
     condition: str | None = None  # the one that differs from its reference by the effect
     between_db: float | None = None
     item_sd_db: float | None = None
+    trial_sd_db: float | None = None
     spread_db: float | None = None
     source: str | None = None  # the name of the study that supplies the SDs
 
@@ -47,6 +49,7 @@ class Question:
     model: ModelFit | None
     supplied: frozenset[str]
     pace: Pace | None
+    answering: Answering
 
     @property
     def reference(self) -> str:
@@ -71,12 +74,17 @@ def references(settings: StudySettings) -> dict[str, str]:
 
 
 def ask(
-    settings: StudySettings, stated: Stated, model: ModelFit | None = None, pace: Pace | None = None
+    settings: StudySettings,
+    stated: Stated,
+    model: ModelFit | None = None,
+    pace: Pace | None = None,
+    answering: Answering = TYPED_WORDS,
 ) -> Question:
     """Check what was stated, and fill in the rest. The study has at least two conditions."""
     _check(settings, stated)
     within_db = None if stated.effect_sd_db is None else stated.effect_sd_db / math.sqrt(2)
-    sds_db = stated.model_dump(include={"between_db", "item_sd_db", "spread_db"}) | {"within_db": within_db}
+    sds_db = stated.model_dump(include={"between_db", "item_sd_db", "trial_sd_db", "spread_db"})
+    sds_db["within_db"] = within_db
     own = {name: value for name, value in sds_db.items() if value is not None}
     supplied = {name: value for name, value in _variation_in(model).items() if name not in own}
 
@@ -99,7 +107,9 @@ def ask(
 
     population = StatedPopulation(srts_db, seed=0, **supplied, **own)
     guessed = [name for name in srts_db if name not in (*known_db, condition)]
-    return Question(settings, stated, population, condition, guessed, model, frozenset(supplied), pace)
+    return Question(
+        settings, stated, population, condition, guessed, model, frozenset(supplied), pace, answering
+    )
 
 
 def _check(settings: StudySettings, stated: Stated) -> None:
@@ -122,7 +132,12 @@ def _variation_in(model: ModelFit | None) -> dict[str, float]:
     """The population's values that this model has estimated."""
     if model is None:
         return {}
-    names = {"listener": "between_db", "listener_by_condition": "within_db", "item": "item_sd_db"}
+    names = {
+        "listener": "between_db",
+        "listener_by_condition": "within_db",
+        "item": "item_sd_db",
+        "trial": "trial_sd_db",
+    }
     found = {names[effect]: sd_db for effect, sd_db in model.sds_db.items() if effect in names}
     spreads_db = [each.spread_db for each in model.conditions if each.spread_db]
     return found | ({"spread_db": fmean(spreads_db)} if spreads_db else {})

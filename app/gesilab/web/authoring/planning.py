@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from gesilab.design.duration import item_seconds
 from gesilab.design.planning.plan import POWERS, answer
 from gesilab.design.planning.question import Stated, references
 from gesilab.errors import Refusal
@@ -22,7 +23,12 @@ def plan_tab(request: Request, _: Reader, store: StoreDep, study: StudyDep) -> R
     try:
         stated = filled_in(Stated, request.query_params)
         found = offload.call(
-            answer, study.settings, stated, *planning.evidence(store, study.settings, stated)
+            answer,
+            study.settings,
+            stated,
+            *planning.evidence(store, study.settings, stated),
+            study.mode.answering,
+            item_seconds(study.mode),
         )
     except Refusal as refusal:
         problem = str(refusal)

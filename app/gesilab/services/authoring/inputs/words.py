@@ -70,12 +70,18 @@ def gather_words(intake: Intake, settings: StudySettings, source: WordSource) ->
     return [spoken[entry] for entry in chosen if entry in spoken]
 
 
-def listed_mode(settings: StudySettings, folder: Path) -> ResponseMode:
-    """The study's response mode with its items, from the list alone. No recording is read."""
+def listed_mode(settings: StudySettings, folder: Path, whole_list: bool = False) -> ResponseMode:
+    """The study's response mode with its items, from the list alone. No recording is read.
+
+    With `whole_list`, it has every item that can be read, even if they are too few or have no recordings.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         source = word_source.find(intake := Intake(folder, Path(scratch)), settings, word_source.AtHand())
-    chosen, unread = _chosen(intake, settings, source), [Take(talker=None, file="", recording="")]
-    intake.require_no_problems()
+    chosen = source.entries
+    if not (whole_list and chosen):
+        chosen = _chosen(intake, settings, source)
+        intake.require_no_problems()
+    unread = [Take(talker=None, file="", recording="")]
     return MODES[source.kind.response](
         settings, [_word(each, unread, {}, settings.language) for each in chosen]
     )
