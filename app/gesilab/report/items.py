@@ -2,7 +2,6 @@
 
 from gesilab.design.items import Word
 from gesilab.design.study import Study
-from gesilab.report.wording import counted
 
 
 def details(word: Word) -> dict[str, str]:
@@ -31,12 +30,16 @@ def table(study: Study) -> list[dict[str, str]]:
 
 
 def answering(study: Study) -> str:
-    """How listeners answer, such as "typed, with 5 keywords scored in each trial"."""
-    mode, task = study.mode, study.mode.average_task
-    counts = sorted({round(mode.task(item).n_scored) for item in range(len(mode.words))})
-    scored = f"{counts[0]} to " * (len(counts) > 1) + counted(counts[-1], mode.scored_noun)
-    guessing = f"; guessing gets {task.guess_rate:.0%} right" * bool(task.guess_rate)
-    return f"{mode.answered}, with {scored} scored in each trial{guessing}"
+    """How answers count, such as "scored by keyword, with 5 in each sentence"."""
+    mode, guess_rate = study.mode, study.mode.average_task.guess_rate
+    scored = [round(mode.task(item).n_scored) for item in range(len(mode.words))]
+    fewest, most = min(scored), max(scored)
+    counts = f"{fewest} to {most}" if fewest < most else most
+    return (
+        f"scored by {mode.scored_noun}"
+        + f", with {counts} in each {mode.item_noun}" * (most > 1)
+        + f"; guessing gets {guess_rate:.0%} right" * bool(guess_rate)
+    )
 
 
 def talkers(study: Study) -> list[str]:

@@ -18,7 +18,7 @@ from gesilab.errors import Refusal
 
 MOST_BYTES = 5_000_000
 _WIDTH = 100
-_MORE = "# `gesilab new --all-settings` also writes those for sentences, several noises and audiograms."
+_MORE = "# `gesilab new --all-settings` also writes those for sentences, closed sets and several noises."
 
 
 def read(path: Path) -> StudySettings:

@@ -20,7 +20,6 @@ class ResponseMode(ABC):
 
     item_noun: ClassVar[str]  # what is heard in one trial, such as "sentence"
     scored_noun: ClassVar[str]  # what is counted as right or wrong, such as "keyword"
-    answered: ClassVar[str] = "typed"
     trial_s: ClassVar[float]  # the time that is allowed for hearing and answering an item,
     part_s: ClassVar[float] = 0  # and more for each of its keywords or places
     longest_answer: ClassVar[int]  # in characters

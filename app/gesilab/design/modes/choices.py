@@ -25,7 +25,6 @@ class _Order(NamedTuple):
 class ChoicesMode(ResponseMode):
     item_noun = "item"
     scored_noun = "choice"
-    answered = "picked from choices"
     trial_s, part_s = 2.5, 1.5
     longest_answer = 1000
     how_answered = "answered each from a closed set"

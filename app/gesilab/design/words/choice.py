@@ -70,8 +70,8 @@ def choose_practice_words(
     """
     wanted, chosen = settings.design.practice_words, list[Entry]()
     marked, alike = [entry for entry in entries if entry.group == PRACTICE], candidates(entries, settings)
-    offered = {place.choices for entry in tested for place in entry.places}
-    unoffered = [entry for entry in alike if offered.isdisjoint(place.choices for place in entry.places)]
+    offered = set[str]().union(*map(_choices, tested))
+    unoffered = [entry for entry in alike if offered.isdisjoint(_choices(entry))]
     heard = {name for entry in tested for name in _names(entry, settings.language)}
     for source in (marked, unoffered, alike, entries, bundled):
         for entry in _ranked(source, settings):
@@ -84,6 +84,10 @@ def choose_practice_words(
             f"{kind.noun}s. Add {wanted - len(chosen)}, or lower `practice_words`."
         )
     return _ranked(chosen, settings)
+
+
+def _choices(entry: Entry) -> set[str]:
+    return {choice for place in entry.places for choice in place.choices}
 
 
 def _names(entry: Entry, language: str) -> set[str]:

@@ -103,7 +103,7 @@ def _babble(intake: Intake, settings: StudySettings, source: str, words: list[Wo
         intake.file_index(source, settings.speech.zip_encoding or "cp932"),
         settings.language,
     )
-    heard = {word.recording for word in words}
+    heard = {take.recording for word in words for take in word.takes}
     heard |= {choosing_name(text, language) for word in words for text in (word.text, *word.alternatives)}
     others = {
         key: file
