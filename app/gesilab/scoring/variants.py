@@ -49,8 +49,7 @@ def forms(text: str, language: str) -> frozenset[str]:
     if language == "ja":
         return frozenset({fold(text, language)})  # kana is already written by its sound
     code = without_region(language)
-    letters = str.maketrans(_SAME_IN_ANY_LANGUAGE | _SAME_LETTERS.get(code, {}))
-    both = (fold(each, language).translate(letters) for each in {text, in_words(text, code)})
+    both = (fold(each, language).translate(_same_letters(code)) for each in {text, in_words(text, code)})
     if code in SPACES_NEVER_COUNT:
         return frozenset(form.replace(" ", "") for form in both)
     return frozenset(_SPACE_IN_A_COMPOUND.sub("", form) for form in both)
@@ -60,23 +59,30 @@ def forms(text: str, language: str) -> frozenset[str]:
 def accepted_forms(spelling: str, language: str) -> frozenset[str]:
     """The spelling's forms, also with spaces for hyphens, with no spaces, and without optional marks."""
     accepted = forms(spelling, language)
-    if language != "ja":  # in Japanese, a hyphen stands for a long vowel
+    if language != "ja" and _HYPHEN.search(spelling):  # in Japanese, a hyphen stands for a long vowel
         accepted |= forms(_HYPHEN.sub(" ", spelling), language)
     accepted |= {form.replace(" ", "") for form in accepted}
-    if marks := _OPTIONAL_MARKS.get(without_region(language)):
+    if not spelling.isascii() and (marks := _OPTIONAL_MARKS.get(without_region(language))):
         decomposed = (unicodedata.normalize("NFD", form) for form in accepted)
         accepted |= {unicodedata.normalize("NFC", re.sub(marks, "", form)) for form in decomposed}
     return accepted - {""}
 
 
+@cache
+def _same_letters(language: str) -> dict[int, str]:
+    return str.maketrans(_SAME_IN_ANY_LANGUAGE | _SAME_LETTERS.get(language, {}))
+
+
 def in_words(text: str, language: str) -> str:
     """The text with its whole numbers under 10,000 spelled out. `language` has no region."""
+    text = unicodedata.normalize("NFKC", text)
+    return _WHOLE_NUMBER.sub(lambda number: _spelled(number[0], language), text)
 
-    def spelled(number: re.Match[str]) -> str:
-        rules = _number_rules(language)
-        return rules.format_number(int(number[0])).text if rules else number[0]
 
-    return _WHOLE_NUMBER.sub(spelled, unicodedata.normalize("NFKC", text))
+@lru_cache(maxsize=8192)
+def _spelled(number: str, language: str) -> str:
+    rules = _number_rules(language)
+    return rules.format_number(int(number)).text if rules else number
 
 
 @cache
