@@ -193,6 +193,7 @@ def test_japanese_keywords_are_found_within_the_typed_kana(typed, keywords, righ
         (("a", DOG, None, "de"), {"plurals": True}, "rules of English"),
         (("a", DOG), {"alternatives": {"dog": "dawg"}}, "list of spellings"),
         (("あ", "ねこがいる", None, "ja"), {}, "needs keywords"),
+        (("茶", "我喜欢喝茶", None, "zh"), {}, "needs keywords"),
         (("あ", "猫がいる", ["猫"], "ja"), {}, "in kana"),
     ],
 )

@@ -1,7 +1,6 @@
 """The English grammar that scoring a sentence needs: contractions, and the regular endings."""
 
 import re
-from collections.abc import Callable
 
 Pair = tuple[str, str]
 
@@ -55,7 +54,7 @@ def may_be_one_word(word: str) -> bool:
 
 def with_other_endings(word: str, plurals: bool, tense: bool) -> set[str]:
     """The lower-case word with the regular ending of the plural or of the past added, removed or changed."""
-    endings: list[Callable[[str], set[str]]] = [_plurals] * plurals + [_pasts] * tense
+    endings = [ending for ending, is_used in ((_plurals, plurals), (_pasts, tense)) if is_used]
 
     def inflected(stem: str) -> set[str]:
         return {form for ending in endings for form in ending(stem)}

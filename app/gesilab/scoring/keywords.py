@@ -7,7 +7,7 @@ from gesilab.scoring.finders import Leniency
 from gesilab.scoring.folding import fold, is_kana, without_region
 from gesilab.scoring.matching import best_match
 from gesilab.scoring.sentence_key import Sentence
-from gesilab.scoring.splitting import words_in
+from gesilab.scoring.splitting import is_unspaced, words_in
 
 _ABBREVIATION = re.compile(r"[B-DF-HJ-NP-TV-XZ]+|(.\.)+.|AI|AM|EU|FBI|ID|OK|UFO|UK|UN|US|USA|USB|VIP")
 
@@ -19,7 +19,7 @@ def keywords_of(sentence: str, listed: str | Sequence[str] | None, language: str
         ValueError: If there is none, or one could not be scored, because it is not in the sentence or, in
             Japanese, not in kana.
     """
-    if not fold(sentence, language):
+    if not (fold(sentence, language) and words_in(sentence)):
         raise ValueError(f"the sentence {sentence!r} holds no letters or digits")
     if not isinstance(listed, str | Sequence | None):
         raise ValueError(f"keywords must be a list of words, not {listed!r}")
@@ -29,6 +29,8 @@ def keywords_of(sentence: str, listed: str | Sequence[str] | None, language: str
             "a Japanese sentence needs keywords in kana, or to be in kana with spaces between words"
         )
     if not keywords:
+        if is_unspaced(language) and len(words_of(sentence, language)) == 1:
+            raise ValueError(f"the sentence {sentence!r} needs keywords, as no spaces show its words")
         return capitalised(sentence, language) or words_of(sentence, language)
     for keyword in keywords:
         if not fold(keyword, language):

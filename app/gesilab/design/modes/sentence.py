@@ -76,7 +76,7 @@ class SentenceMode(ResponseMode):
                 heard.append(keyword.text)
                 guessed.append(keyword.text)
             elif random.random() < 1 / 3:
-                others = self.words[random.integers(len(self.words))].keywords
+                others = self.words[int(random.integers(len(self.words)))].keywords
                 guessed.append(others[random.integers(len(others))].text)
         is_as_wanted = self.key.marks(item, " ".join(guessed)) == tuple(right)
         return " ".join(guessed if is_as_wanted else heard)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gesilab.analysis.quality.sittings import Response, read_sittings
 from gesilab.analysis.summary import scored_trials
 from gesilab.design.analysis_plan import condition_roles
-from gesilab.report.table import Columns, Row
+from gesilab.report.table import Row
 from gesilab.services.export.table import ANSWERED, CELL, LISTENER, SITTING, Export, Table, iso
 
 _WORD = {
@@ -25,11 +25,11 @@ _CROSSING = {
 }
 
 
-def _crossing(export: Export) -> Columns:
+def _crossing(export: Export) -> dict[str, str]:
     return _CROSSING if condition_roles(export.snapshot.study.settings) else {}
 
 
-def _counts(export: Export) -> Columns:
+def _counts(export: Export) -> dict[str, str]:
     """The columns that an item needs if it has several scored parts, or its answer can be guessed."""
     mode = export.snapshot.study.mode
     if mode.item_noun == mode.scored_noun:
@@ -39,7 +39,7 @@ def _counts(export: Export) -> Columns:
     return counts | guessing if mode.average_task.guess_rate else counts
 
 
-def _of_the_mode(export: Export) -> Columns:
+def _of_the_mode(export: Export) -> dict[str, str]:
     """Those columns, and what they change in the meaning of others."""
     if not (counts := _counts(export)):
         return {}
@@ -52,12 +52,12 @@ def _of_the_mode(export: Export) -> Columns:
     }
 
 
-def _allowance(export: Export) -> Columns:
+def _allowance(export: Export) -> dict[str, str]:
     about = "The part of the SNR that the track added for the word's difficulty."
     return {"allowance_db": about} if export.is_adaptive else {}
 
 
-def _talker(export: Export) -> Columns:
+def _talker(export: Export) -> dict[str, str]:
     return {"talker": "Who said it."} if export.snapshot.study.talkers else {}
 
 
