@@ -7,8 +7,8 @@ from gesilab.design.study import Study
 from gesilab.design.words import kinds, word_list
 from gesilab.errors import Refusal
 from gesilab.services import studies
-from gesilab.services.authoring import checks, starters
-from gesilab.services.authoring.inputs import materials
+from gesilab.services.authoring import starters
+from gesilab.services.authoring.inputs import materials, words
 from gesilab.services.monitoring import spellings
 from tests.authoring.test_form import submit
 from tests.authoring.test_on_request import in_form
@@ -125,7 +125,7 @@ def test_a_preset_fits_its_bundled_list(tmp_path, preset, response):
     kind, found = kinds.read_items(word_list.read_word_list(tmp_path / "words.csv"), "en")
     assert (kind.response, found.problems, found.remarks) == (response, [], [])
     assert all((tmp_path / each.file).exists() for each in found.entries)
-    tested = checks.listed_mode(settings, tmp_path).words[: settings.word_count]
+    tested = words.listed_mode(settings, tmp_path).words[: settings.word_count]
     assert not kind.remarks(tested, [], "en")
     with pytest.raises(Refusal, match=f"With no {kind.holds} bundled in ja, the preset is short or"):
         starters.write_starter(tmp_path / "ja", "ja", preset)

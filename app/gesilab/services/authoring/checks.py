@@ -6,12 +6,11 @@ from pathlib import Path
 from gesilab.design.editing import changes
 from gesilab.design.editing.every_problem import Check
 from gesilab.design.editing.validation import InvalidSettings, missing_codes
-from gesilab.design.modes import ResponseMode
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.services import studies
 from gesilab.services.authoring import creation, drafts, layout
-from gesilab.services.authoring.inputs import materials, words
+from gesilab.services.authoring.inputs import materials
 from gesilab.services.authoring.layout import Uploads
 from gesilab.store.store import Store
 
@@ -35,11 +34,6 @@ def of_folder(folder: Path) -> Check:
             materials.prepare(settings, folder, Path(scratch))
 
     return check
-
-
-def listed_mode(settings: StudySettings, folder: Path) -> ResponseMode:
-    """The response mode of a study.toml, with the items that its list gives."""
-    return words.listed_mode(settings, folder)
 
 
 def of_uploads(store: Store, uploads: Uploads, original: Study | None) -> Check:
