@@ -42,7 +42,10 @@ def simulate(
     srts: Srts = None,
     srt: Annotated[
         float | None,
-        typer.Option(help="Without --srts: the SRT in dB of the first fitted condition.", show_default="1"),
+        typer.Option(
+            help="Without --srts: the SRT in dB of the first fitted condition.",
+            show_default="1 for words, or the middle SNR",
+        ),
     ] = None,
     between: Annotated[
         float | None,
@@ -83,7 +86,7 @@ def simulate(
     from gesilab.services.jobs import queue
     from gesilab.services.jobs.queue import Kind
     from gesilab.services.simulation import pilot, record
-    from gesilab.services.simulation.listener_model import Population
+    from gesilab.services.simulation.listener_model import usual_population
 
     with reported():
         if srts is not None and srt is not None:
@@ -96,7 +99,7 @@ def simulate(
         stated = given(between_db=between, within_db=within, item_sd_db=item_sd, spread_db=spread, seed=seed)
         population: record.AnyPopulation
         if srts is None:
-            population = Population(**stated, **given(srt_db=srt))
+            population = usual_population(study)._replace(**stated, **given(srt_db=srt))
         else:
             srts_db = srts_by_condition(srts, study.settings)
             population = StatedPopulation(srts_db, **stated, **given(trial_sd_db=trial_sd))

@@ -196,8 +196,10 @@ def score_lines(axes: Axes, guess_rate: float) -> None:
     axes.axhline(50 * (1 + guess_rate), color=FAINT, linewidth=0.8, zorder=0)
     if guess_rate:
         axes.axhline(100 * guess_rate, color=MUTED, linewidth=0.8, linestyle=":", zorder=0)
-        where = {"xycoords": axes.get_yaxis_transform(), "xytext": (-2, -2), "textcoords": "offset points"}
-        axes.annotate("chance", (1, 100 * guess_rate), ha="right", va="top", color=MUTED, size=8, **where)
+        at_right = axes.get_yaxis_transform()
+        axes.text(
+            0.995, 100 * guess_rate - 1, "chance", transform=at_right, ha="right", va="top", color=MUTED
+        )
 
 
 def word_correct_axes(axes: Axes, panel: Panel, title: str) -> None:

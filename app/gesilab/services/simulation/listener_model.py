@@ -13,6 +13,7 @@ from gesilab.analysis.population import StatedPopulation
 from gesilab.analysis.prediction import sigmoid
 from gesilab.analysis.prediction.rho import FEWEST_PIPS, Floats, d_at
 from gesilab.analysis.psychometric import proportion_correct
+from gesilab.analysis.task import TYPED_WORDS
 from gesilab.design.analysis_plan import group_plan
 from gesilab.design.procedures.trials import Trial
 from gesilab.design.recipes import Calibration, Catch, Huggins, Pips
@@ -40,6 +41,13 @@ class Population(NamedTuple):
     condition: str = ""  # the first of the study's `fit_conditions` when the simulation began
     tone_pips: bool = True  # whether the study has them. If not, all its listeners have the same ρ
     has_audiograms: bool = False  # if so, the stated function is that of normal hearing
+
+
+def usual_population(study: Study) -> Population:
+    """The default SRT is that of single words. Other items get the middle of their SNRs."""
+    if study.mode.answering == TYPED_WORDS:
+        return Population()
+    return Population(srt_db=study.settings.middle_snr_db(group_plan(study).fit_conditions[0]))
 
 
 class SimulatedListener(ABC):

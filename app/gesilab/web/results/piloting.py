@@ -13,7 +13,7 @@ from gesilab.design.audiogram_files import reader
 from gesilab.design.study import Study
 from gesilab.report import wording
 from gesilab.services.simulation import pilot
-from gesilab.services.simulation.listener_model import Population
+from gesilab.services.simulation.listener_model import Population, usual_population
 from gesilab.services.simulation.record import AnyPopulation
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter
@@ -40,7 +40,7 @@ def pilot_form(study: Study, last: AnyPopulation | None) -> PilotForm:
     alike = StatedPopulation({name: round(fmean(study.settings.snrs_db(name)), 1) for name in names})
     return PilotForm(
         last if isinstance(last, StatedPopulation) else alike,
-        last if isinstance(last, Population) else Population(),
+        last if isinstance(last, Population) else usual_population(study),
     )
 
 
