@@ -37,9 +37,15 @@ TABLES = {
         ",Right ear,,Left ear,,Right ear,\n,500,4000,500,4000,500,1000\n"
         "P01,20,62.5,-5,NR,0,0\nP02,,,40,>110,0,0"
     ),
+    "ears under frequencies": "ID,500 Hz,,4 kHz,\n,L,R,L,R\nP01,-5,20,NR,62.5\nP02,40,,>110,",
+    "German, with spaced thousands": f"ID,Re 500,Re 4 000 Hz,Li 500,Li 4'000\n{BY_PERSON}",
+    "averages of tones and of people": (
+        "Patient no,Study ID,R500,R4000,L500,L4000,R PTA (0.5-4 kHz),L 500-4000\n"
+        "1,P01,20,62.5,-5,NR,41,50\n2,P02,,,40,>110,,70\n,Mean:,20,62,17,110\n,SD,0,0,9,9\nTotal,,20,62,35,230"
+    ),
     "a row for each ear": "ID\tEar\t500 Hz\t4,000 Hz\nP01\tAD\t20\t62.5\n\tAS\t-5\tNR\nP02\tLeft\t40\tNR 110",
     "rows of other tests": (
-        "ID,side,type,X500,X4000,X1000\nP01,R,AC,20,62.5\nP01,R,BC,0,0,0\np01,L,AC,-5,NR\nP02,L,air,40,110↓"
+        "ID,side,Air/Bone,X500,X4000,X1000\nP01,R,AC,20,62.5\nP01,R,BC,0,0,0\np01,L,AC,-5,NR\nP02,L,air,40,110↓"
     ),
     "a row for each frequency": (
         "ID,Freq (kHz),Right,Left\nP01,0.5,20,-5\nP01,4,62.5,NR\nP02,.5,,40\nP02,4,,>110"
@@ -72,6 +78,7 @@ def test_every_layout_gives_the_same_audiograms(read, table):
         (250, "R.25 R025 R0250 R.250 r0,25k"),
         (500, "R.5k R05 R0_5k Right.0.5kHz Right.500.Hz 右500"),
         (1500, "R1.5 R1k5 R_1_5k R1,500Hz"),
+        (12_500, "R12_5k R12.5 R12'500"),
         (4000, "Right.4k R.4000 R4.000 R04k RE4kHz"),
     ],
 )
@@ -91,6 +98,20 @@ def test_a_workbook_is_read_without_its_sheet_of_bone_conduction(read, tmp_path)
     book["Bone"].title = "Visit 2"
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(Refusal, match="sheets Visit 2, Visit 1"):
+        read(None, "a.xlsx")
+
+
+def test_a_workbook_may_have_a_sheet_for_each_ear(read, tmp_path):
+    book = openpyxl.Workbook()
+    for name, level in ("Left ear", 10), ("Right", 80):
+        sheet = book.create_sheet(name)
+        sheet.append(["ID", 500, 4000])
+        sheet.append(["Max", level, level + 5])
+    book.save(tmp_path / "a.xlsx")
+    assert read(None, "a.xlsx") == {"Max": Hearing.of(right={500: 80, 4000: 85}, left={500: 10, 4000: 15})}
+    book["Right"]["B2"] = 800
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(Refusal, match="The right ear's row 2: 500 must be"):
         read(None, "a.xlsx")
 
 
@@ -127,6 +148,14 @@ def test_every_problem_is_listed_with_its_row(read):
         ("who,R500,R1000\nP01,5,5", "no column is headed participant"),
         ("ID,R500,R1000,R0.5k\nP01,5,5,5", "a frequency twice"),
         ("ID,R500,R1000,R2000 retest\nP01,5,5,5", "unclear whether “R2000 retest”"),
+        ("ID,Rt500,Rt1000,Lft500,Lft1000\nP01,5,5,5,5", "unclear whether “Lft500”"),
+        ("ID,R500,R1000,Rigth 4k\nP01,5,5,5", "unclear whether “Rigth 4k”"),
+        ("ID,R500,R1000,R4000 (1)\nP01,5,5,5", "unclear whether “R4000"),
+        (
+            "Right ear\nID,500,1000\nP01,5,5\nLeft ear\nID,500,1000\nP02,5,5",
+            "Row 4: “Left ear” begins another",
+        ),
+        ("ID,R500,R1000\nP01,5,5\nBone conduction\nP02,5,5", "Row 3: “Bone conduction” begins another"),
         ("ID,R500,R1000,R40000\nP01,5,5,5", "“R40000” is not at one of an audiometer's"),
         ("ID,ear,500,1000\nP01,both,5,5", "Row 2: the ear must be right or left"),
         ("ID,ear,test,500,1000\nP01,R,bone,5,5", "needs air-conduction thresholds"),

@@ -15,7 +15,7 @@ CLINIC_HZ = frozenset(
 
 _SIDES: dict[str, Side] = {
     **dict.fromkeys(("r", "re", "rt", "right", "ad", "rechts", "右"), "right"),
-    **dict.fromkeys(("l", "le", "lt", "left", "as", "links", "左"), "left"),
+    **dict.fromkeys(("l", "le", "lt", "left", "as", "li", "links", "左"), "left"),
 }
 _UNITS = {"hz", "k", "khz"}
 _AIR = {"ac", "air", "気導"}
@@ -26,21 +26,25 @@ _OTHER_TESTS = {
 _FILLERS = {
     *("ear", "耳", "at", "db", "hl", "conduction", "threshold", "thresholds", "thresh", "thr", "level"),
     *("hearing", "audiogram", "audio", "pta", "unaided", "freq", "frequency", "f", "x"),
+    *("htl", "masked", "unmasked"),
 }
 _KNOWN = sorted({*_SIDES, *_UNITS, *_AIR, *_OTHER_TESTS, *_FILLERS}, key=lambda word: (-len(word), word))
 _FRACTION = "(?:125|25|5|75)(?![0-9])"  # of a kHz
 _DECIMALS = {
     rf"(?<=[a-z])\.(?!{_FRACTION})": " ",  # Right.4k is 4 kHz, but R.5k is half a kHz
     rf"(?<![0-9.,])0_?(?={_FRACTION})": "0.",  # R0_5k and R05
-    r"(?<![0-9])1_5(?![0-9])": "1.5",
+    r"(?<![0-9])(12?(?=_5)|11)_([25])(?![0-9])": r"\1.\2",  # R12_5k
+    r"(?<=[0-9])(?:['’]|[ _](?=000)| (?=[0-9]00 ?hz))": "",  # 1'000 and 1 500 Hz
 }
 _NUMBER = re.compile(r"[0-9]+k[0-9]+|[0-9]*[.,]?[0-9]+")
+_NUMBER_OF_A_TONE = re.compile(r"[0-9]{3,}|[0-9]*[.,]?[0-9]+(?= ?k)")
+_AVERAGE = re.compile("pta|avg|average|mean")
 _LETTERS = re.compile(r"[^\W0-9_]+")
 
 
 class Label(NamedTuple):
     side: Side | None
-    number: float | None  # in Hz, if the label has exactly one number
+    number: float | None  # in Hz, unless the label has none, or is an average of several
     has_unit: bool
     is_in_bare_khz: bool  # as in R4, which is less surely a frequency
     is_other_test: bool  # such as bone conduction
@@ -61,7 +65,8 @@ def label(text: str) -> Label:
     words = {word for run in runs for word in run or ()}
     sides = {_SIDES[word] for word in words & _SIDES.keys()}
     has_unit = bool(words & _UNITS)
-    number = _number(numbers[0]) if len(numbers) == 1 else None
+    tones = numbers if len(numbers) == 1 or _AVERAGE.search(plain) else _NUMBER_OF_A_TONE.findall(plain)
+    number = _number(tones[0]) if len(tones) == 1 else None
     in_khz = number is not None and number <= 20
     if in_khz and "pta" in words and not has_unit:  # PTA4 is an average of four frequencies
         number = None
@@ -71,7 +76,7 @@ def label(text: str) -> Label:
         has_unit=has_unit,
         is_in_bare_khz=in_khz and not has_unit,
         is_other_test=bool(words & _OTHER_TESTS) and (not words & _AIR or bool(numbers)),
-        is_understood=None not in runs and len(sides) < 2,
+        is_understood=None not in runs and len(sides) < 2 and len(numbers) < 2,
     )
 
 

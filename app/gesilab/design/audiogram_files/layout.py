@@ -14,11 +14,13 @@ from gesilab.auditory.hearing import Side
 from gesilab.design.audiogram_files.labels import Label, label
 from gesilab.design.words.sheets import Row
 
-_PEOPLE = ("participant", "listener", "subject", "subj", "patient", "recruiter")
+_SUFFIXES = ("id", "", "code", "no", "number")
 _HEADINGS = {  # of several that a table has, the first counts
     "participant": (
-        *(f"{person}{suffix}" for person in _PEOPLE for suffix in ("id", "", "code", "no", "number")),
-        *("id", "pid", "code", "pseudonym", "name", "参加者", "被験者"),
+        *(who + suffix for who in ("participant", "listener", "subject", "subj") for suffix in _SUFFIXES),
+        *("recruiterid", "id", "pid", "studyid", "recordid"),
+        *(f"patient{suffix}" for suffix in _SUFFIXES),  # which may be the hospital's number
+        *("code", "pseudonym", "name", "参加者", "被験者"),
     ),
     "ear": ("ear", "side", "earside", "testear", "lr", "rl", "耳"),
     "frequency": (
@@ -46,16 +48,8 @@ _HEADINGS = {  # of several that a table has, the first counts
     "no_response": ("noresponse", "nr"),
 }
 _OF_TESTS = (
-    "conduction",
-    "type",
-    "test",
-    "testtype",
-    "measure",
-    "transducer",
-    "pathway",
-    "route",
-    "mode",
-    "acbc",
+    *("conduction", "type", "test", "testtype", "thresholdtype", "conductiontype", "measure", "measurement"),
+    *("transducer", "pathway", "route", "mode", "method", "condition", "acbc", "bcac", "airbone", "boneair"),
 )
 _ROWS_OF_GROUPS = 2
 
@@ -83,8 +77,11 @@ class Layout(NamedTuple):
         return has_ids and bool(self.thresholds), has_ids, len(self.by_role) + len(self.thresholds)
 
 
-def layout(header: Row, above: list[Row]) -> Layout:
-    """The layout if this row is the header. The rows above it may group columns, as under "Right ear"."""
+def layout(header: Row, above: list[Row], side: Side | None = None) -> Layout:
+    """The layout if this row is the header. `side` is that of a sheet which holds one ear.
+
+    The rows above the header may group columns, as under "Right ear" or "500 Hz".
+    """
     above = above[-_ROWS_OF_GROUPS:]
     header = [*header, *[""] * (max(map(len, above), default=0) - len(header))]
     names = [_name(cell or _last_above(above, index)) for index, cell in enumerate(header)]
@@ -93,7 +90,7 @@ def layout(header: Row, above: list[Row]) -> Layout:
         for role, known in _HEADINGS.items()
         if (found := [name for name in known if name in names])
     }
-    labels = _labels(header, above)
+    labels = [each._replace(side=each.side or side) for each in _labels(header, above)]
     problems: list[str] = []
     columns = list(_of_frequencies(header, labels, "ear" in by_role, problems))
     if not columns and "frequency" in by_role:
@@ -128,10 +125,10 @@ def _of_frequencies(
             yield Column(index, heading, each.side, each.frequency_hz)
         elif each.is_understood and (each.side or each.has_unit or (has_ears and not each.is_in_bare_khz)):
             problems.append(f"“{heading}” is not at one of an audiometer's frequencies.")
-        elif each.frequency_hz and not each.is_in_bare_khz and (each.side or has_ears):
+        elif each.frequency_hz and not each.is_in_bare_khz:
             problems.append(
                 f"it is unclear whether “{heading}” is an air-conduction threshold. "
-                "If it is, give only its ear and frequency. If not, delete the column."
+                "If it is, give only its ear and frequency, as in R500 or L500. If not, delete the column."
             )
 
 
@@ -144,13 +141,15 @@ def _of_long_table(header: Row, labels: list[Label], by_role: dict[str, int]) ->
 
 
 def _labels(header: Row, above: list[Row]) -> list[Label]:
-    """Each heading's label, with the ear and the test of the groups that it stands under."""
+    """Each heading's label, with the ear, frequency and test of the groups that it stands under."""
     labels = [label(cell) for cell in header]
     for row in reversed(above):
-        group = label("")
+        group, is_title = label(""), False
         for index, own in enumerate(labels):
             if index < len(row) and row[index]:  # a merged cell's text is in its first column
-                group = label(row[index])
+                group, is_title = label(row[index]), index == 0
+            if own.side and own.is_understood and own.number is None and group.frequency_hz and not is_title:
+                own = group._replace(side=own.side, is_other_test=own.is_other_test)
             labels[index] = own._replace(
                 side=own.side or (group.side if group.is_understood and group.number is None else None),
                 is_other_test=own.is_other_test or group.is_other_test,
