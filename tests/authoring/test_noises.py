@@ -17,12 +17,13 @@ from gesilab.design.editing import study_file
 from gesilab.design.measures import Gesi
 from gesilab.design.procedures.trials import Trial
 from gesilab.errors import Problems, Refusal
+from gesilab.report import conditions as wording
 from gesilab.services import collector, measuring, rendering, studies
 from gesilab.services.authoring import bundles, creation
 from gesilab.services.authoring.inputs import materials
 from gesilab.services.authoring.inputs.mixtures import Mixer
-from gesilab.sound import mixing
-from gesilab.sound.levels import gain, level_db_spl, peak_db
+from gesilab.sound import mixing, pauses
+from gesilab.sound.levels import SPEECH_DB_SPL, gain, level_db_spl, peak_db
 from tests.support.corpus import TINY, all_recipes, audio, noise, tiny_settings, unzipped, write
 from tests.support.forms import form_of
 from tests.support.staff import text_of
@@ -116,6 +117,34 @@ def test_one_upload_serves_both_noises_and_goes_on_through_whis(empty_store, fol
             difference = rendering.samples(empty_store, ours) - rendering.samples(empty_store, theirs)
             assert np.abs(difference).max() < 1e-6
     assert [*copy.settings.noises.values()] == [*study.settings.noises.values()]
+    assert "; speech-shaped noise in nr-ssn and nr-loss-ssn." in wording.methods(copy.settings)[0]
+
+
+def test_only_a_masker_with_a_long_pause_is_shortened_and_it_loses_no_sound():
+    def with_pauses(*seconds):
+        return np.concatenate(
+            [each for pause in seconds for each in (np.zeros(round(pause * 48_000)), noise(1))]
+        )
+
+    untouched = with_pauses(0, 0.28, 0.2)
+    assert pauses.shortened(untouched) is untouched
+    masker = with_pauses(2, 0.05, 0.2, 1.234)
+    short = pauses.shortened(masker)
+    assert np.array_equal(short[short != 0], masker[masker != 0])
+    assert (short == 0).sum() / 48_000 == pytest.approx(0.1 + 0.05 + 0.1 + 0.1, abs=0.03)
+
+
+def test_every_word_has_its_snr_in_a_masker_with_pauses(empty_store, folder):
+    talker = np.concatenate([np.pad(noise(1, seed), (0, 96_000)) for seed in range(6)])
+    write(folder, {"masker.wav": audio(talker, 48_000)})
+    study = created(empty_store, folder, [{"name": "a"}])
+    assert any("shortened to 0.1 s, which takes out 11.4 s" in each for each in study.materials.remarks)
+    assert wording.shortened_pauses(study) == ["Pauses in the masker masker were shortened to 0.1 s."]
+    mixer = Mixer(empty_store.recordings.path)
+    for mixture in (each.source for each in words_heard(study)):
+        assert np.array_equal(rendering.samples(empty_store, mixture), mixer.sound(mixture))
+        above_db = level_db_spl(mixer.noise(mixture)) - SPEECH_DB_SPL
+        assert above_db == pytest.approx(-mixture.snr_db, abs=2)
 
 
 def test_results_for_the_wrong_noise_are_refused(empty_store, folder, tmp_path):

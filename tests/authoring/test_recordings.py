@@ -101,9 +101,11 @@ def test_a_word_with_a_noise_beside_it_is_pointed_out(folder, prepare):
     assert remark.endswith(f"a click beside the word: {file}.")
 
 
-def test_a_masker_with_a_silent_stretch_is_refused(folder, problems):
-    write(folder, {"masker.wav": audio(np.concatenate([noise(3), np.zeros(24_000), noise(3)]), 48_000)})
-    assert problems() == ["masker.wav has a silent stretch at 3.0 s, where a word would have no noise."]
+def test_a_masker_that_is_mostly_a_pause_is_too_short(folder, problems):
+    write(folder, {"masker.wav": audio(np.concatenate([noise(2), np.zeros(200_000), noise(2)]), 48_000)})
+    assert problems() == [
+        "masker.wav is too short for a masker: 4.1 s once its pauses are shortened, and it needs 5 s."
+    ]
 
 
 def test_another_language_needs_its_own_sentence_and_masker(prepare, problems):

@@ -73,6 +73,7 @@ class Materials(BaseModel):
     leading_sentence: str  # keys of recordings
     masker: str  # the study's or, if it names none and none is heard, that of its first condition
     maskers: dict[str, str] = {}  # by condition, for those that name their own
+    maskers_with_pauses: tuple[str, ...] = ()  # the keys of those whose pauses are shortened
     loudest_db: float  # RMS re 1.0 of the loudest mixture, before any lowering
     lowered_db: int = 0  # what keeps every sound but an algorithm's results from clipping
     external: dict[str, dict[str, str]] = {}  # by algorithm: a mixture's key → its processed recording

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from gesilab.design.conditions import Condition
-from gesilab.design.maskers import SPEECH_SHAPED, Masker
+from gesilab.design.maskers import BABBLE, SPEECH_SHAPED, Masker
 from gesilab.design.settings import StudySettings
+from gesilab.design.study import Study
 from gesilab.report.wording import listed
+from gesilab.sound.pauses import SHORTENED_S
 
 T = TypeVar("T", bound=Hashable)
 
@@ -59,6 +62,15 @@ def methods(settings: StudySettings) -> list[str]:
     return sentences
 
 
+def shortened_pauses(study: Study) -> list[str]:
+    """A sentence for each noise whose pauses were shortened."""
+    return [
+        f"Pauses in the masker {noise} were shortened to {SHORTENED_S:g} s."
+        for noise, (condition, *_) in _grouped(study.settings, study.settings.noise_of).items()
+        if study.materials.masker_of(condition) in study.materials.maskers_with_pauses
+    ]
+
+
 def chains(settings: StudySettings) -> str:
     """Every condition's name with its processing, in order. Each audiogram is given once."""
     return listed([_chain(each, settings) for each in settings.conditions])
@@ -101,11 +113,13 @@ def _chain(condition: Condition, settings: StudySettings) -> str:
 
 
 def _noise(masker: Masker, name: str) -> str:
-    if masker.kind == "recording":
-        return f"the recorded masker {name}" if name else "a recorded masker"
-    if masker.kind == "own-babble" and name:
-        return "multi-talker babble made for the study"
-    return "speech-shaped noise" if masker.kind == SPEECH_SHAPED else "multi-talker babble"
+    """A study's download holds a noise that gesilab made as a file, which is named after its kind."""
+    kind = PurePosixPath(masker.path).stem if masker.kind == "recording" else masker.kind
+    if kind == SPEECH_SHAPED:
+        return "speech-shaped noise"
+    if kind in (BABBLE, "own-babble"):
+        return "multi-talker babble" + " made for the study" * bool(name and kind != BABBLE)
+    return f"the recorded masker {name}" if name else "a recorded masker"
 
 
 def _snrs(settings: StudySettings, snrs_db: tuple[float, ...]) -> str:

@@ -36,6 +36,7 @@ def methods(
     parts = [
         _stimuli(study),
         *conditions.methods(settings),
+        *conditions.shortened_pauses(study),
         *_talkers(study),
         *study.mode.how_scored,
         *_levels(study),

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
 
 from gesilab.auditory.listener import Listener
 from gesilab.design import procedures, recipes
 from gesilab.design.maskers import MOST_NOISES
 from gesilab.design.recipes import Recipe
 from gesilab.design.study import Study
-from gesilab.sound import flac, huggins, mixing, pips
+from gesilab.sound import flac, huggins, mixing, pauses, pips
 from gesilab.sound.levels import RATE_HZ, SPEECH_DB, Samples, gain, level_db_spl
 from gesilab.sound.recordings import read_recording
 from gesilab.sound.speech import trimmed
@@ -101,6 +102,10 @@ def speech(store: Store, recording: str) -> Samples:
     return trimmed(read_recording(store.recordings.path(recording)))
 
 
+def read_masker(path: Path) -> Samples:
+    return pauses.shortened(read_recording(path))
+
+
 @lru_cache(maxsize=MOST_NOISES)  # each word is mixed with every noise of its study in turn
 def _masker(store: Store, recording: str) -> Samples:
-    return read_recording(store.recordings.path(recording))
+    return read_masker(store.recordings.path(recording))

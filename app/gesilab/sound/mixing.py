@@ -79,10 +79,3 @@ def _volume_sounds(sentence: Samples, masker: Samples, level_db: float) -> Itera
     for snr_db in (np.inf, 10, 5, 0, -5, -10, -20):
         sound = mix(sentence, masker, snr_db, at=0, before_s=0, after_s=0)
         yield sound * gain(level_db - rms_db(sound))
-
-
-def silent_stretch_s(masker: Samples) -> float | None:
-    """When the masker first stays 30 dB under its own level for 0.3 s. A word there would have no noise."""
-    energy, window = np.cumsum(np.square(masker))[:: frames(0.01)], 30
-    quiet = energy[window:] - energy[:-window] < frames(0.3) * gain(rms_db(masker) - 30) ** 2
-    return float(quiet.argmax()) * 0.01 if quiet.any() else None

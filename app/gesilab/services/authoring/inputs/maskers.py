@@ -4,6 +4,7 @@ import io
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -15,7 +16,7 @@ from gesilab.design.settings import StudySettings
 from gesilab.design.words.choice import choosing_name
 from gesilab.errors import Refusal
 from gesilab.services.authoring.inputs.intake import Intake, key_of
-from gesilab.sound import flac, mixing
+from gesilab.sound import flac, mixing, pauses
 from gesilab.sound.levels import RATE_HZ
 from gesilab.sound.recordings import read_checked, read_recording
 from gesilab.sound.speech import SPAN, trimmed
@@ -28,17 +29,26 @@ BABBLE_SPEECH_S = (10.0, 1800.0)  # the least and the most speech that babble is
 Kept = Mapping[Masker, Path]  # the files of maskers that are at hand, whatever their settings name
 
 
-def gather(
-    intake: Intake, settings: StudySettings, words: list[Word], kept: Kept
-) -> dict[Masker, str] | None:
-    """The key of each masker that is heard or named. None if any has a problem, which is noted."""
-    speech, keys = settings.speech, dict[Masker, str]()
+class Gathered(NamedTuple):
+    keys: dict[Masker, str]  # of each masker that is heard or named
+    with_pauses: tuple[str, ...]  # the keys of those that are heard with their pauses shortened
+
+
+def gather(intake: Intake, settings: StudySettings, words: list[Word], kept: Kept) -> Gathered | None:
+    """None if any masker has a problem, which is noted."""
+    speech, keys, with_pauses = settings.speech, dict[Masker, str](), []
     wanted = dict.fromkeys([*settings.noises, *[speech.noise] * bool(speech.masker or speech.babble_from)])
     for masker in wanted:
         with intake.noting():
             if path := kept.get(masker) or _file(intake, settings, masker, words):
-                _check(path, masker.path or masker.summary)
+                cut_s = _checked_cut_s(path, masker.path or masker.summary)
                 keys[masker] = intake.take(path)
+                if cut_s and masker in settings.noises:
+                    with_pauses.append(keys[masker])
+                    intake.remarks.append(
+                        f"{masker.summary} has pauses in which a word would have no noise. Its pauses are "
+                        f"shortened to {pauses.SHORTENED_S:g} s, which takes out {cut_s:.1f} s."
+                    )
     heard = [each for each in settings.noises if each in keys]
     for one, other in combinations(heard, 2):
         if keys[one] == keys[other]:
@@ -46,7 +56,7 @@ def gather(
                 f"{one.summary} and {other.summary} are the same recording. Name it in one way, so that "
                 "its conditions are known to be in the same noise."
             )
-    return keys if len(keys) == len(wanted) else None
+    return Gathered(keys, tuple(with_pauses)) if len(keys) == len(wanted) else None
 
 
 def own_or_bundled(intake: Intake, own: str | None, language: str, file: str, setting: str) -> Path:
@@ -77,12 +87,15 @@ def _file(intake: Intake, settings: StudySettings, masker: Masker, words: list[W
             )
 
 
-def _check(path: Path, name: str) -> None:
+def _checked_cut_s(path: Path, name: str) -> float:
+    """How much a masker loses when its pauses are shortened. One that cannot be used is refused."""
     masker = read_checked(path, name)
-    if (seconds := len(masker) / RATE_HZ) < SHORTEST_S:
-        raise Refusal(f"{name} is too short for a masker: {seconds:.1f} s, and it needs {SHORTEST_S:g} s.")
-    if (at_s := mixing.silent_stretch_s(masker)) is not None:
-        raise Refusal(f"{name} has a silent stretch at {at_s:.1f} s, where a word would have no noise.")
+    seconds = len(pauses.shortened(masker)) / RATE_HZ
+    cut_s = len(masker) / RATE_HZ - seconds
+    if seconds < SHORTEST_S:
+        length = f"{seconds:.1f} s" + " once its pauses are shortened" * bool(cut_s)
+        raise Refusal(f"{name} is too short for a masker: {length}, and it needs {SHORTEST_S:g} s.")
+    return cut_s
 
 
 def _speech_shaped(intake: Intake, words: Sequence[Word], seed: int) -> bytes:

@@ -59,10 +59,13 @@ def prepare(
         words=tuple(each.word for each in spoken),
         response=source.kind.response,
         leading_sentence=sentence,
-        masker=noises.get(speech.noise) or noises[settings.masker_of(settings.conditions[0].name)],
+        masker=noises.keys.get(speech.noise) or noises.keys[settings.masker_of(settings.conditions[0].name)],
         maskers={
-            each.name: noises[settings.masker_of(each.name)] for each in settings.conditions if each.masker
+            each.name: noises.keys[settings.masker_of(each.name)]
+            for each in settings.conditions
+            if each.masker
         },
+        maskers_with_pauses=noises.with_pauses,
         loudest_db=SPEECH_DB,
         word_s=float(np.mean([each.length for each in spoken])) / RATE_HZ,
         remarks=tuple(intake.remarks),

@@ -31,7 +31,7 @@ class Mixer:
         """`path` finds a recording by its key."""
         self.path = path
         self.speech = lru_cache(maxsize=1)(lambda key: trimmed(read_recording(path(key))))
-        self.masker = lru_cache(maxsize=MOST_NOISES)(lambda key: read_recording(path(key)))
+        self.masker = lru_cache(maxsize=MOST_NOISES)(lambda key: rendering.read_masker(path(key)))
 
     def sound(self, source: Source) -> Samples:
         speech: Samples = self.speech(source.recording)
