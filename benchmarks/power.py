@@ -53,6 +53,7 @@ CASES = {
     "rhymes-fixed": Case("fixed", (3, 4.5), 12, 24, task=Task(1, 0.5)),
     "rhymes-adaptive": Case("adaptive", (3, 5), 40, 14, task=Task(1, 0.5)),
     "triplets-fixed": Case("fixed", (3, 4.5), 4, 16, task=Task(3, 0.1)),
+    "rhymes-few": Case("fixed", (3, 6), 16, 7, task=Task(1, 0.5)),
 }
 
 

@@ -12,6 +12,7 @@ from gesilab.services.results.snapshot import Snapshot
 from gesilab.services.simulation import pilot
 from gesilab.services.simulation.listener_model import StatedListener
 from gesilab.store import tables
+from tests.support.staff import Staff
 from tests.support.studies import add_study
 
 SRT_DB = 7
@@ -41,3 +42,18 @@ def test_tracks_and_fits_find_the_stated_srt(store, response, count):
     assert {(fit.guess_rate, fit.correlation > 0) for fit in alone} == {
         (0 if has_keywords else 0.5, has_keywords)
     }
+
+
+@pytest.mark.postgresql(again=False)
+def test_the_plan_tab_and_the_pilot_ask_what_the_keywords_of_a_sentence_share(client, store):
+    design = {"snrs_db": [-9, -6, -3], "words_per_cell": 1, "block_size": 3, "practice_words": 0}
+    conditions = [{"name": "loud"}, {"name": "quiet", "attenuation_db": 10}]
+    add_study(
+        store, speech={"words": "bundled", "response": "sentence"}, design=design, conditions=conditions
+    )
+    staff = Staff(client.app)
+    assert "5 keywords on average, which share a further SD of 1.5 dB" in staff.read(
+        "/studies/pilot/plan?trial_sd_db=1.5"
+    )
+    results = staff.get("/studies/pilot/results").text
+    assert 'name="trial_sd_db"' in results and 'name="srt_db" type="number" value="-6"' in results

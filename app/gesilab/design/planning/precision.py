@@ -116,6 +116,12 @@ class Precision:
         else:
             snr_db = np.array([snr_db for _, snr_db in self._settings.cells], float)[cell]
         weights = self._population.information(snr_db, srt_db, offset_db, self._task)
+        item_precision = 1 / (self._population.item_sd_db**2 + _LEAST_VARIANCE_DB2)
+        if self._task != ONE_WORD:
+            # What stays unknown of an item's offset flattens its curve. That matters most where guesses hide
+            # the offset. Plans for single words hold without it.
+            unknown_db2 = 1 / (np.bincount(word, weights) + item_precision)[word]
+            weights = weights / np.sqrt(1 + unknown_db2 / self._population.total_spread_db(self._task) ** 2)
 
         n_srts = size * count
         columns = listener * count + condition, np.full_like(word, n_srts), n_srts + 1 + condition
@@ -124,7 +130,7 @@ class Precision:
         unknowns = sparse.csr_array((np.concatenate(values), (np.tile(trials, 3), np.concatenate(columns))))
         weighted = sparse.diags_array(weights) @ unknowns
         by_word = (sparse.csr_array((np.ones(len(word)), (word, trials))) @ weighted).toarray()
-        of_words = np.bincount(word, weights) + 1 / (self._population.item_sd_db**2 + _LEAST_VARIANCE_DB2)
+        of_words = np.bincount(word, weights) + item_precision
         information = (unknowns.T @ weighted).toarray() - by_word.T @ (by_word / of_words[:, None])
         # The conditions' own spreads are contrasts, which leave the common slope as it is.
         basis = linalg.block_diag(np.eye(n_srts + 1), linalg.null_space(np.ones((1, count))))
