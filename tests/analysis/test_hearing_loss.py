@@ -29,7 +29,7 @@ def listeners(shifts_db=SHIFTS_DB, n_listeners=10):
     return replace(trials, own=OwnEars(own, d[own]))
 
 
-def analysed(trials, plan=PLAN, excluded=(), lender=None):
+def analysed(trials, plan=PLAN, excluded=(), lender=None, with_difficulty=()):
     with_audiogram = set(trials.listener[trials.own.rows])
     finishers = [
         Finisher(
@@ -38,6 +38,7 @@ def analysed(trials, plan=PLAN, excluded=(), lender=None):
             n not in excluded,
             fit_listener(trials.rows[trials.listener == n], CONDITIONS, LINE),
             LOSSES_DB[n] if n in with_audiogram else None,
+            n in with_difficulty,
         )
         for n in np.unique(trials.listener)
     ]
@@ -121,3 +122,16 @@ def test_a_prediction_beyond_a_bound_is_right_and_such_a_bound_does_not_bend_the
 
 def test_without_an_included_audiogram_there_is_nothing():
     assert analysed(listeners([2], 2), excluded=[0]).hearing_loss is None
+
+
+@pytest.mark.parametrize("adaptive", [False, True])
+def test_a_reported_loss_without_an_audiogram_shifts_nobody_who_has_one(adaptive):
+    trials, plan = listeners(), replace(PLAN, adaptive=adaptive)
+    without = analysed(trials, plan, excluded=[9])
+    trials.rows["n_correct"][(trials.listener == 9) & (trials.rows["snr_db"] <= 0)] = 0
+    found = analysed(trials, plan, with_difficulty=[0, 9])
+    assert found.views["all"].n_unmeasured_losses == 1 and found.views["all"].n_listeners == 10
+    assert found.calibrations["gesi"] == without.calibrations["gesi"]
+    assert found.hearing_loss == without.hearing_loss != analysed(trials, plan).hearing_loss
+    with_no_audiogram = analysed(replace(trials, own=OwnEars()), plan, with_difficulty=range(10))
+    assert with_no_audiogram.calibrations["gesi"].n_listeners == 10

@@ -81,6 +81,7 @@ class Cells(CellCounts):
         too_few_pips: The cells that no metric predicts, as too few pips were heard to give a ρ.
         predicted_srt_db, predicted_srt_status: Listeners × conditions, as in `prediction.srt.PredictedSrts`.
         average_loss_db: Each listener's average hearing loss in the better ear, if they have an audiogram.
+        unmeasured_loss: The listeners who report hearing difficulty and have no audiogram.
         features: By metric, its mean over the words of each cell, with one more axis for its features.
         fitted: By metric, the cells that its sigmoid was fitted on.
         extrapolated: By metric, the cells outside the range of the features that it was fitted on.
@@ -101,6 +102,7 @@ class Cells(CellCounts):
     predicted_srt_db: Floats
     predicted_srt_status: NDArray[np.int8]
     average_loss_db: Floats = field(default_factory=lambda: np.zeros(0))
+    unmeasured_loss: Mask = field(default_factory=lambda: np.zeros(0, bool))
     features: dict[str, Floats] = field(default_factory=dict)
     predicted_pct: dict[str, Floats] = field(default_factory=dict)
     fitted: dict[str, Mask] = field(default_factory=dict)
@@ -109,6 +111,8 @@ class Cells(CellCounts):
     def __post_init__(self) -> None:
         if not len(self.average_loss_db):  # nobody has an audiogram
             vars(self)["average_loss_db"] = np.full(len(self), np.nan)
+        if not len(self.unmeasured_loss):
+            vars(self)["unmeasured_loss"] = np.zeros(len(self), bool)
 
     @property
     def has_audiogram(self) -> Mask:

@@ -65,6 +65,7 @@ class View:
 
     n_listeners: int
     n_audiograms: int  # those who are predicted with their own ears
+    n_unmeasured_losses: int  # those who report hearing difficulty and have no audiogram
     n_too_few_pips: int  # those with a cell that is not predicted for that reason
     n_trials: int
     mean_srts: list[MeanSrt]

@@ -75,6 +75,7 @@ class Finisher(NamedTuple):
     included: bool
     summary: Summary
     average_loss_db: float | None = None  # in the better ear, if they have an audiogram
+    reports_difficulty: bool = False  # in hearing
 
 
 class Analysed(NamedTuple):
@@ -155,6 +156,7 @@ def _cells(trials: Trials, finishers: Sequence[Finisher], too_few_pips: Mask) ->
         predicted_srt_db=np.full(n_trials.shape[:2], np.nan),
         predicted_srt_status=np.full(n_trials.shape[:2], Status.no_prediction, np.int8),
         average_loss_db=np.array([each.average_loss_db for each in finishers], np.float64),
+        unmeasured_loss=np.array([x.reports_difficulty and x.average_loss_db is None for x in finishers]),
         n_correct=n_correct,
         n_trials=n_trials,
         guess_rate=trials.guess_rates(),
@@ -163,8 +165,13 @@ def _cells(trials: Trials, finishers: Sequence[Finisher], too_few_pips: Mask) ->
 
 
 def _subset(cells: Cells, plan: Plan) -> Mask:
-    """Listeners × conditions: the part of the data that a sigmoid is fitted on."""
+    """Listeners × conditions: the part of the data that a sigmoid is fitted on.
+
+    Once indices hold listeners' losses, someone whose index lacks theirs would shift the sigmoid for all.
+    """
     listeners = cells.counted(plan.fit_setting)
+    if cells.has_audiogram[cells.included].any():
+        listeners &= ~cells.unmeasured_loss
     listeners &= np.cumsum(listeners) <= (plan.fit_listeners or len(cells))
     return np.asarray(listeners[:, None] & np.isin(cells.conditions, plan.fit_conditions))
 
@@ -276,6 +283,7 @@ def _view(
     view = View(
         n_listeners=len(cells),
         n_audiograms=int(cells.has_audiogram.sum()),
+        n_unmeasured_losses=int(cells.unmeasured_loss.sum()),
         n_too_few_pips=int(cells.too_few_pips.any(axis=(1, 2)).sum()),
         n_trials=int(cells.n_trials.sum()),
         mean_srts=findings.mean_srts(cells),

@@ -27,3 +27,8 @@ def methods(study: Study, findings: Findings) -> Iterator[str]:
     if others := [METRIC_LABELS[each] for each in measures.metrics_of_hearing(study)]:
         yield f"{listed(others)} had the same audiograms, and also took the better ear."
     yield "An audiogram kept nobody out of the group’s SRTs or of GESI’s calibration."
+    if unmeasured := findings.views["all"].n_unmeasured_losses:
+        yield (
+            f"The calibration left out {counted(unmeasured, 'listener')} who reported hearing difficulty and "
+            "had no audiogram, and whom GESI predicted with normal ears."
+        )

@@ -17,6 +17,7 @@ from gesilab.analysis.quality.sittings import Response
 from gesilab.analysis.summary import Rules, Summary, summarise
 from gesilab.analysis.trials import Rows
 from gesilab.design.analysis_plan import condition_roles, group_plan, listener_rules
+from gesilab.design.steps.questionnaire import reports_hearing_difficulty
 from gesilab.design.study import Study
 from gesilab.errors import NotFound
 from gesilab.services import studies
@@ -106,8 +107,9 @@ class Snapshot:
             )
             audiogram = self.audiograms.get(listener.id)
             loss_db = audiogram.hearing.better_ear_average_db_hl if audiogram else None
+            difficulty = reports_hearing_difficulty(listener.questionnaire)
             found[listener.id] = Finisher(
-                listener.pseudonym, listener.setting, not excluded, summary, loss_db
+                listener.pseudonym, listener.setting, not excluded, summary, loss_db, difficulty
             )
         return found
 
