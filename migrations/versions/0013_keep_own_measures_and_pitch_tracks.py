@@ -25,3 +25,7 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("audiogram_id", "name", "sound", name=op.f("pk_own_measures")),
     )
+    op.execute(
+        "INSERT INTO jobs (study_id, kind, subject, priority, state, requests, attempts, not_before) "
+        "SELECT id, 'pitch', '', 13, 'pending', 1, 0, 0 FROM studies"
+    )

@@ -3,6 +3,7 @@
 import io
 import math
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,10 +14,12 @@ from gesilab.auditory import gesi as gesi_module
 from gesilab.auditory.filterbank import filterbank
 from gesilab.auditory.hearing import Hearing
 from gesilab.auditory.metrics import METRICS
+from gesilab.design.measures import Gesi
 from gesilab.errors import Conflict
-from gesilab.services import erasure, measuring, measuring_listeners, rendering
+from gesilab.services import backups, erasure, measuring, measuring_listeners, rendering, studies
 from gesilab.services.audiograms import changes
 from gesilab.services.jobs import backlog
+from gesilab.services.jobs.queue import Kind
 from gesilab.services.participation import enrolment
 from gesilab.services.results import fitting, freezing, scoring, stored_results
 from gesilab.sound import mixing
@@ -25,9 +28,11 @@ from gesilab.store import tables
 from tests.results.support import table, with_analysis
 from tests.support.ears import Ears
 from tests.support.needs import missing
+from tests.support.staff import Staff
 from tests.support.studies import add_study, pass_minutes, rows, run_jobs
 from tests.support.visitor import Visitor
 
+RELEASED = Path(__file__).parents[1] / "operations/releases/0.1.0/backup.zip"
 MILD = {250: 15, 1000: 20, 2000: 30, 4000: 45, 8000: 55}
 SEVERE = {250: 50, 1000: 60, 3000: 75, 8000: 90}
 # The better of these two depends on the word.
@@ -157,6 +162,45 @@ def test_their_pips_give_no_rho_no_flag_and_no_exclusion_while_they_have_an_audi
     run_jobs(store)
     assert set(table(store, study, "predictions").reason) == {"too few pips"}
     assert rows(store, tables.listeners)[0].excluded_by_rule and not rows(store, tables.own_measures)
+
+
+@pytest.mark.postgresql(again=False)
+def test_the_results_say_who_reported_difficulty_and_still_lacks_an_audiogram(client, store):
+    study = add_study(store, screening={"normal_hearing": False}, analysis={"metrics": []})
+    for participant in ("P1", "P2"):
+        visitor = Visitor(client, store)
+        visitor.consent(**enrolment.laboratory_query(store, study, participant))
+        visitor.answer_questions(hearing_difficulty="yes")
+        visitor.open()
+        visitor.finish()
+    staff = Staff(client.app)
+    run_jobs(store)
+    assert "2 included listeners reported hearing difficulty" in staff.read("/studies/pilot/results")
+    changes.save(store, study, "P1", Hearing.of(MILD))
+    run_jobs(store)
+    page = staff.read("/studies/pilot/results")
+    assert "1 included listener reported hearing difficulty" in page and "left out of the sigmoid" in page
+
+
+def test_the_pitch_of_a_study_from_the_first_release_is_found_after_the_upgrade(empty_store):
+    backups.restore(empty_store, RELEASED)
+    study = studies.by_name(empty_store, "kept")
+    assert backlog.count_pending(empty_store, study, [Kind.pitch]) == 1
+    assert not measuring.find_pitches(empty_store, study, "", until=0)  # a turn of one word
+    run_jobs(empty_store)
+    found = {each.recording for each in rows(empty_store, tables.pitch_tracks)}
+    assert found == {study.materials.words[each].recording for each in study.test_words}
+    assert not backlog.count_pending(empty_store, study) and not backlog.failures(empty_store, study)
+
+
+@pytest.mark.postgresql(again=False)
+def test_a_long_pause_does_not_lower_the_level_that_is_analysed(store, study):
+    word, d = rendering.speech(store, study.materials.words[0].recording), []
+    for pause_s in (1, 3):
+        clean = np.concatenate([word, np.zeros(48000 * pause_s), word])
+        reference = measuring._reference(store, f"{pause_s} s", clean, Gesi.of(study))
+        d.append(reference.compare(clean, listener=gesilab.Listener(RISING), align=False).d)
+    assert d[1] == pytest.approx(d[0], abs=1e-4)
 
 
 @contextmanager

@@ -80,6 +80,18 @@ def measured(
             filterbank.cache_clear()  # it holds their audiogram, which must not outlive an erasure
 
 
+def find_pitches(store: Store, study: Study, _: str, until: float) -> bool:
+    """Store the test words' pitch, so that no listener waits for it. It stops as `measure_trials` does."""
+    recordings = [take.recording for word in study.test_words for take in study.materials.words[word].takes]
+    with store.database.reading() as connection:
+        missing = [each for each in recordings if not sounds.read_pitch(connection, each)]
+    for recording in missing:
+        _reference(store, recording, rendering.speech(store, recording), Gesi.of(study))
+        if time.monotonic() > until:
+            return False
+    return True
+
+
 def _gesi(
     store: Store, study: Study, recording: str, trials: Mapping[str, Trial], measure: Gesi
 ) -> Iterator[tuple[str, bytes]]:
@@ -104,11 +116,13 @@ def _gesi(
 
 def _reference(store: Store, recording: str, clean: Samples, measure: Gesi) -> "Reference":
     """A recording's pitch takes as long as thirty comparisons, so it is found only once, and stored."""
-    from gesilab.auditory.gesi import Reference  # here, so that the server starts without the models
+    from gesilab.auditory.alignment import outside_long_pauses  # here: the server starts without the models
+    from gesilab.auditory.gesi import Reference
 
     with store.database.reading() as connection:
         stored = sounds.read_pitch(connection, recording)
-    level = level_db_spl(clean, measure.listening.speech_db_spl)
+    kept = clean[outside_long_pauses(clean, RATE_HZ)]  # the level that GESI is given is of this part
+    level = level_db_spl(kept, measure.listening.speech_db_spl)
     f0_hz = np.frombuffer(stored, "<f4") if stored else None
     reference = Reference(clean, RATE_HZ, level, measure.version, f0_hz=f0_hz)
     if not stored:

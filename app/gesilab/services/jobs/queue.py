@@ -52,6 +52,7 @@ class Kind(IntEnum):
     simulated_listener = 10
     other_metrics = 11
     listener_metrics = 12
+    pitch = 13  # of a study from release 0.1.0, which kept none. A migration asks for it
 
 
 RENDERING = (Kind.common_sounds, Kind.practice_word, Kind.word)

@@ -10,7 +10,7 @@ from gesilab.design.study import Study
 from gesilab.services import collector, measuring_listeners, rendering, studies
 from gesilab.services.jobs import queue, scheduling
 from gesilab.services.jobs.queue import Kind
-from gesilab.services.measuring import measure_word
+from gesilab.services.measuring import find_pitches, measure_word
 from gesilab.services.results import fitting, freezing, scoring
 from gesilab.services.simulation import pilot
 from gesilab.store.store import Store
@@ -71,6 +71,7 @@ _RUNNERS: dict[Kind, Runner] = {
     Kind.simulated_listener: pilot.run_listener,
     Kind.other_metrics: _in_turns(Kind.other_metrics, _measure_other_metrics),
     Kind.listener_metrics: _in_turns(Kind.listener_metrics, measuring_listeners.measure_other_metrics),
+    Kind.pitch: _in_turns(Kind.pitch, find_pitches),
 }
 
 
