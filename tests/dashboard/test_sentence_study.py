@@ -9,6 +9,7 @@ import pytest
 import gesilab
 from gesilab.design.editing import study_file
 from gesilab.design.editing.validation import InvalidSettings, validated
+from gesilab.design.modes.sentence import SentenceMode
 from gesilab.design.modes.spellings import KeywordSpellings
 from gesilab.design.scoring_settings import Scoring
 from gesilab.services import studies
@@ -134,6 +135,13 @@ def test_an_answer_with_too_many_guesses_is_kept_and_earns_nothing(store, study,
     assert visitor.answer(value="x" * 501).status_code == 422
     visitor.answer(value=guesses).raise_for_status()
     assert table(store, study, "trials")[["answer", "n_correct"]].to_numpy().tolist() == [[guesses, 0]]
+
+
+def test_practice_does_not_show_which_words_capitals_mark(study):
+    texts = ["The OLD DOG SLEPT on a MAT.", "We watched TV in June."]
+    words = [study.materials.words[0].model_copy(update={"text": text}) for text in texts]
+    mode = SentenceMode(study.settings, words)
+    assert [mode.revealed(0), mode.revealed(1)] == ["THE OLD DOG SLEPT ON A MAT.", texts[1]]
 
 
 def test_a_simulated_answer_has_as_many_keywords_right_as_asked(study):

@@ -63,6 +63,10 @@ class ResponseMode(ABC):
         """
         return []
 
+    def revealed(self, item: int) -> str:
+        """What a listener is told that they heard, after answering a practice item."""
+        return self.words[item].text
+
     def answer_limit(self, item: int) -> int:
         """How many words the page lets a listener type, if it counts them."""
         return 0

@@ -13,7 +13,8 @@ from gesilab.design.modes.base import ResponseMode
 from gesilab.design.modes.spellings import KeywordSpellings
 from gesilab.errors import Refusal
 from gesilab.scoring.finders import Leniency
-from gesilab.scoring.folding import is_kana
+from gesilab.scoring.folding import in_capitals, is_kana
+from gesilab.scoring.keywords import capitalised
 from gesilab.scoring.sentence_key import SentenceKey
 from gesilab.scoring.splitting import is_unspaced
 
@@ -57,6 +58,11 @@ class SentenceMode(ResponseMode):
             *(_RULES[name][is_used] for name, is_used in rules.items()),
             "The length of an answer was limited, and listeners could say that they had understood nothing.",
         ]
+
+    def revealed(self, item: int) -> str:
+        """All in capitals if those mark the keywords, so that nobody learns which words count."""
+        text, language = self.words[item].text, self.settings.language
+        return in_capitals(text, language) if capitalised(text, language) else text
 
     def answer_limit(self, item: int) -> int:
         return self.key.sentence(item).limit
