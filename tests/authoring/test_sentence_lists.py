@@ -22,8 +22,14 @@ def keywords(data, **options):
         "file,sentence,text\na,1,The OLD DOG SLEPT.\nb,2,A CUP FELL on a MAT.",
         "file,words,sentence\na,4,The OLD DOG SLEPT.\nb,6,A CUP FELL on a MAT.",
         "a.wav,The OLD DOG SLEPT.\nb.wav,A CUP FELL on a MAT.",
+        "file,sentence\na,The OLD DOG SLEPT.\nb,A CUP FELL MAT.",
+        "file,sentence\na,(The/A) OLD DOG SLEPT.\nb,(A/The) CUP FELL on (a/the) MAT.",
+        "file,sentence,text\na,The OLD DOG SLEPT.,the old dog slept\nb,A CUP FELL MAT,a cup fell mat",
+        "file,sentence,target\na,The old dog slept.,old dog slept\nb,A cup fell on a mat.,cup fell mat",
+        "file,text,Target words\na,The old dog slept.,old dog slept.\nb,A cup fell on a mat.,cup - fell mat",
+        "file,sentence\na,9. Old dog slept.\nb,10. Cup fell mat.",
     ],
-    ids=range(8),
+    ids=range(14),
 )
 def test_every_way_to_mark_keywords_gives_the_same(data):
     assert keywords(data) == KEYWORDS
@@ -45,10 +51,22 @@ def test_an_alternative_names_its_keyword():
     ]
 
 
+@pytest.mark.parametrize("sentence", ["(A/The) boy (is/was) late.", "A/The boy is/was late."])
+def test_a_variation_is_one_keyword_with_two_spellings(sentence):
+    [entry] = items(f"file,sentence\na,{sentence}", "sentence")
+    assert entry.text == "A boy is late."
+    assert [each.alternatives for each in entry.keywords] == [("The",), (), ("was",), ()]
+
+
+def test_a_number_that_opens_only_some_sentences_is_spoken():
+    assert keywords("file,sentence\na,1. Mai ist frei\nb,Er kommt bald", language="de")[0][0] == "1"
+
+
 def test_japanese_has_kana_keywords():
     data = "file,文,キーワード\na,犬が庭を走る。,いぬ、にわ、はしる"
     assert keywords(data, language="ja") == [["いぬ", "にわ", "はしる"]]
     assert "needs its `keywords`" in problems("file,文\na,犬が庭を走る。", language="ja")[0]
+    assert "Set it to ja" in problems(data)[0]
     assert "kana" in problems(data.replace("いぬ", "犬"), language="ja")[0]
 
 

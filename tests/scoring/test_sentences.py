@@ -25,6 +25,7 @@ def found(typed, sentence, keywords=None, language="en", **rules):
         ("She TOOK A BOOK. A MAN saw it", "TOOK A BOOK MAN"),
         ("The CLOWN's HAT DOESN'T fit the X-RAY", "CLOWN's HAT DOESN'T X-RAY"),
         ("I'm out of ICE-cream", "ICE"),
+        ("Das HAUS ist GROß", "HAUS GROß"),
         ("A boy fell", "A boy fell"),
         ("I AM A BOY", "I AM A BOY"),
         ("I watched TV in the U.S.A. at 9 p.m.", "I watched TV in the U.S.A at 9 p.m"),
@@ -72,6 +73,11 @@ def test_capitals_mark_the_keywords_or_else_every_word_counts(sentence, keywords
         ("twenty", "21 men", ""),
         ("one hundred and one", "101 dogs", "101"),
         ("1,000", "one thousand men", "one thousand"),
+        ("2nd 21ST", "the SECOND or TWENTY-FIRST", "SECOND TWENTY-FIRST"),
+        ("third", "the 3rd man", "3rd"),
+        ("2", "the SECOND man", ""),
+        ("the boy was late", "(A/The) boy (is / was) late", "A boy is late"),
+        ("a the boy", "A/The boy", "A boy"),
         ("4,2,9", "four two nine", "four two nine"),
         ("icecream", "some ICE CREAM", "ICE CREAM"),
         ("ice cream", "some ICE-CREAM", "ICE-CREAM"),
@@ -98,6 +104,11 @@ def test_a_keyword_is_folded_as_a_single_word_is(typed, keyword, language):
 def test_other_languages_have_their_own_word_boundaries():
     assert found("de l'eau", "Il boit de l'EAU FROIDE", language="fr") == "EAU"
     assert found("我想喝茶", "我喜欢喝茶", "喜欢 茶", "zh") == "茶"
+    assert found("ネコ", "猫がいる", "ねこ いる", "ja-JP") == "ねこ"
+
+
+def test_a_greek_keyword_that_capitals_have_left_without_its_accent_is_right_with_it():
+    assert found("καλός φιλος", "ο ΚΑΛΟΣ ΦΙΛΟΣ μου", language="el") == "ΚΑΛΟΣ ΦΙΛΟΣ"
 
 
 @pytest.mark.parametrize(
@@ -107,7 +118,7 @@ def test_other_languages_have_their_own_word_boundaries():
         (
             "tense",
             "walk walked,bake baked,cry cried,stop stopped",
-            "be bed,see seed,hop hoped,run ran,car card",
+            "be bed,see seed,she shed,hop hoped,run ran,car card",
         ),
         ("articles", "a the,an the,a an", "a one,the that"),
     ],

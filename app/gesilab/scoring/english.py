@@ -77,7 +77,7 @@ def _plurals(stem: str) -> set[str]:
 
 
 def _pasts(stem: str) -> set[str]:
-    if len(stem) < 3 or stem in ("bee", "fee", "see", "wee"):  # "bed" is no past of "be", nor "seed" of "see"
+    if len(stem) < 3 or stem in ("bee", "fee", "see", "she", "wee"):  # "bed" and "seed" are no pasts
         return set()
     if stem.endswith("e"):
         return {stem + "d"}

@@ -174,12 +174,14 @@ def _written_out(word: str, language: str) -> list[english.Pair]:
 def _parts(word: str, language: str) -> tuple[_Part, ...]:
     """The word split at its hyphens and elisions, with numbers and sure contractions written out."""
     texts: list[str] = []
-    for piece in re.split("-" if without_region(language) == "en" else "['-]", word):
+    code = without_region(language)
+    for piece in re.split("-" if code == "en" else "['-]", word):
         pairs = _written_out(piece, language)
         if pairs and not english.may_be_one_word(piece.lower()):
             texts += pairs[0]
         else:
-            texts += re.split("[ -]", variants.in_words(piece.replace(",", ""), without_region(language)))
+            spelled = variants.ordinal_in_words(variants.in_words(piece.replace(",", ""), code), code)
+            texts += re.split("[ -]", spelled)
     return tuple(_Part(text, min(variants.forms(text, language))) for text in texts)
 
 
@@ -188,6 +190,7 @@ def _accepted(spelling: str, language: str, leniency: Leniency) -> frozenset[str
     """Every form in which this spelling of a keyword may be typed."""
     words = words_in(spelling)
     texts = {spelling, " ".join(part.text for word in words for part in _parts(word, language))}
+    texts |= variants.with_any_stress(spelling, language)
     if len(words) == 1 and ("'" in words[0] or not english.may_be_one_word(words[0].lower())):
         texts |= {" ".join(pair) for pair in _written_out(words[0], language)}
     if spelling[:1].isdigit():

@@ -29,6 +29,10 @@ def is_kana(text: str) -> bool:
     return kana.LETTERS.issuperset(fold(text, "ja"))
 
 
+def in_capitals(text: str, language: str) -> str:
+    return (text.replace("i", "İ") if without_region(language) in _WITH_DOTLESS_I else text).upper()
+
+
 def without_region(language: str) -> str:
     """Such as "fr" for "fr-CA"."""
     return language[:3].rstrip("-_")

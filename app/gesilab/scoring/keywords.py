@@ -10,6 +10,23 @@ from gesilab.scoring.sentence_key import Sentence
 from gesilab.scoring.splitting import is_unspaced, words_in
 
 _ABBREVIATION = re.compile(r"[B-DF-HJ-NP-TV-XZ]+|(.\.)+.|AI|AM|EU|FBI|ID|OK|UFO|UK|UN|US|USA|USB|VIP")
+_ONE_WORD = r"[^\W\d_]+(?:['’][^\W\d_]+)?"
+_VARIATION = re.compile(rf"\( *{_ONE_WORD}(?: */ *{_ONE_WORD})+ *\)|\b{_ONE_WORD}(?:/{_ONE_WORD})+")
+
+
+def without_variations(sentence: str, language: str) -> tuple[str, list[tuple[str, str]]]:
+    """The sentence as it is spoken, and each word of it paired with another that may stand for it.
+
+    Lists such as the HINT's write these as in "(A/The) boy (is/was) late", with the spoken word first.
+    """
+    pairs: list[tuple[str, str]] = []
+
+    def spoken(variation: re.Match[str]) -> str:
+        first, *others = words_in(variation[0])
+        pairs.extend((first, other) for other in others)
+        return first
+
+    return sentence if is_unspaced(language) else _VARIATION.sub(spoken, sentence), pairs
 
 
 def keywords_of(sentence: str, listed: str | Sequence[str] | None, language: str) -> tuple[str, ...]:
@@ -31,7 +48,8 @@ def keywords_of(sentence: str, listed: str | Sequence[str] | None, language: str
     if not keywords:
         if is_unspaced(language) and len(words_of(sentence, language)) == 1:
             raise ValueError(f"the sentence {sentence!r} needs keywords, as no spaces show its words")
-        return capitalised(sentence, language) or words_of(sentence, language)
+        marked = () if is_in_capitals(sentence) else capitalised(sentence, language)
+        return marked or words_of(sentence, language)
     for keyword in keywords:
         if not fold(keyword, language):
             raise ValueError(f"the keyword {keyword!r} holds no letters or digits")
@@ -44,7 +62,7 @@ def keywords_of(sentence: str, listed: str | Sequence[str] | None, language: str
 
 def words_of(sentence: str, language: str) -> tuple[str, ...]:
     if language == "ja":  # a hyphen or a tilde is a long vowel, and so a part of its word
-        pieces = re.split(r"[\s,.;|/!?、。，．；／・！？「」]+", sentence)
+        pieces = re.split(r"[\s,.;|/!?｜、。，．；／・！？「」]+", sentence)
         return tuple(piece for piece in pieces if fold(piece, language))
     return tuple(words_in(sentence))
 
@@ -52,19 +70,23 @@ def words_of(sentence: str, language: str) -> tuple[str, ...]:
 def capitalised(sentence: str, language: str) -> tuple[str, ...]:
     """The words that capitals mark as keywords, as in "The OLD DOG SLEPT on a MAT".
 
-    There are none if the whole sentence is in capitals, or only abbreviations such as TV are. "I" is never
-    marked, nor is a single letter that begins a sentence.
+    There are none if only abbreviations such as TV are in capitals. "I" is never marked, nor is a single
+    letter that begins a sentence.
     """
     marked = []
     for clause in re.split(r"[.!?:]\s+(?=[\"“‘']?\w\b)", sentence):
         for place, word in enumerate(words_in(clause)):
             pieces = re.split("-" if without_region(language) == "en" else "['-]", word)
-            for piece in [word] if word.isupper() else pieces:
-                stem = piece if piece.isupper() else piece.partition("'")[0]  # as in DOG's
-                if stem.isupper() and (len(stem) > 1 or (place > 0 and stem == word != "I")):
+            for piece in [word] if is_in_capitals(word) else pieces:
+                stem = piece if is_in_capitals(piece) else piece.partition("'")[0]  # as in DOG's
+                if is_in_capitals(stem) and (len(stem) > 1 or (place > 0 and stem == word != "I")):
                     marked.append(piece)
     is_marked = any(len(each) > 1 and not _ABBREVIATION.fullmatch(each.partition("'")[0]) for each in marked)
-    return tuple(marked) if is_marked and not sentence.isupper() else ()
+    return tuple(marked) if is_marked else ()
+
+
+def is_in_capitals(text: str) -> bool:
+    return text.replace("ß", "").isupper()  # ß is often left as it is, as in GROß
 
 
 def _require_in(sentence: str, keywords: Sequence[str], language: str) -> None:

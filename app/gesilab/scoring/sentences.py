@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gesilab.scoring.finders import Leniency
 from gesilab.scoring.folding import fold, without_region
-from gesilab.scoring.keywords import keywords_of
+from gesilab.scoring.keywords import keywords_of, without_variations
 from gesilab.scoring.sentence_key import Sentence
 
 
@@ -45,7 +45,7 @@ def score_sentence(
 
     Args:
         typed: What the listener typed.
-        sentence: What was spoken.
+        sentence: What was spoken. In "(a/the) boy", either article is right.
         keywords: The words that count. Without them, those in capitals count, or if there are none, all.
             Japanese keywords must be written in kana.
         language: A code such as "en" or "ja".
@@ -66,11 +66,16 @@ def score_sentence(
     The three rules follow those of Autoscore: Borrie, Barrett and Yoho (2019), "Autoscore: An open-source
     automated tool for scoring listener perception of speech", J. Acoust. Soc. Am. 145, 392-399.
     """
-    fold(typed, language)  # which refuses what is not text, or no language
+    for text in (typed, sentence):
+        fold(text, language)  # which refuses what is not text, or no language
+    language = "ja" if without_region(language) == "ja" else language
     if (plurals or tense or articles) and without_region(language) != "en":
         raise ValueError(f"plurals, tense and articles are rules of English, not of {language!r}")
+    sentence, variations = without_variations(sentence, language)
     found = keywords_of(sentence, keywords, language)
     others = _by_folded_keyword({} if alternatives is None else alternatives, language)
+    for word, other in variations:
+        others.setdefault(fold(word, language), []).append(other)
     spellings = [(each, *others.get(fold(each, language), ())) for each in found]
     ready = Sentence(sentence, spellings, language, Leniency(bool(plurals), bool(tense), bool(articles)))
     right = ready.marks(typed)

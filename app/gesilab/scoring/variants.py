@@ -8,7 +8,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from unicode_rbnf import RbnfEngine
+from unicode_rbnf import FormatPurpose, RbnfEngine
 
 from gesilab.scoring.folding import fold, without_region
 
@@ -33,6 +33,7 @@ SPACES_NEVER_COUNT = frozenset({"ko", "th", "yue", "zh"})
 _SPACE_IN_A_COMPOUND = re.compile(r"(?<=\S{3}) (?=\S{3})|(?<=\d) (?=\d)")
 _HYPHEN = re.compile("[-‐‑–]")
 _WHOLE_NUMBER = re.compile(r"(?<!\S)(0|[1-9][0-9]{0,3})(?=[.,!?]*(?!\S))")  # not 1.5, -8 or 007
+_ENGLISH_ORDINAL = re.compile("([1-9][0-9]{0,3})(?:st|nd|rd|th)", re.IGNORECASE)
 
 
 def is_variant(answer: str, spelling: str, language: str) -> bool:
@@ -79,10 +80,22 @@ def in_words(text: str, language: str) -> str:
     return _WHOLE_NUMBER.sub(lambda number: _spelled(number[0], language), text)
 
 
+def ordinal_in_words(word: str, language: str) -> str:
+    """Such as "second" for "2nd", in English. Any other word stays as it is."""
+    ordinal = _ENGLISH_ORDINAL.fullmatch(word) if language == "en" else None
+    return _spelled(ordinal[1], language, FormatPurpose.ORDINAL) if ordinal else word
+
+
+def with_any_stress(word: str, language: str) -> set[str]:
+    """What a Greek word in capitals, which have no stress accent, may be in small letters."""
+    vowels = re.finditer("[ΑΕΗΙΟΥΩΪΫ]", word) if without_region(language) == "el" and word.isupper() else ()
+    return {f"{word[: vowel.end()]}\u0301{word[vowel.end() :]}" for vowel in vowels}
+
+
 @lru_cache(maxsize=8192)
-def _spelled(number: str, language: str) -> str:
+def _spelled(number: str, language: str, purpose: FormatPurpose = FormatPurpose.CARDINAL) -> str:
     rules = _number_rules(language)
-    return rules.format_number(int(number)).text if rules else number
+    return rules.format_number(int(number), purpose).text if rules else number
 
 
 @cache

@@ -33,7 +33,7 @@ HEADINGS = {  # of several that a list has, the first counts
     "name": ("itemname",),
 }
 _SERIES = {  # a list may have several columns of each, such as foil1 and foil2
-    "keywords": re.compile(r"(?:keywords?|kw|キーワード)(\d*)"),
+    "keywords": re.compile(r"(?:keywords?|kw|(?:target|scored|scoring)words|キーワード)(\d*)"),
     "foils": re.compile(r"(?:alternative|foils?|distract[eo]rs?)(\d*)"),
     "choices": re.compile(r"(?:choices|options|選択肢)(\d*)"),
     "parts": re.compile(r"(?:word|digit|place|slot|choice|option)(\d+)"),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gesilab.design.items import ChoiceSet, Keyword
 from gesilab.design.words import columns
-from gesilab.scoring.words import fold, is_kana
+from gesilab.scoring.words import fold
 
 
 class Cells(NamedTuple):
@@ -73,7 +73,7 @@ def untypable(text: str, noun: str, longest: int, language: str) -> str | None:
         return f"“{text}” holds a note or markup, which no listener would type. Give the {noun} alone."
     if not fold(text, language):
         return f"“{text}” holds no letters or digits."
-    if language == "en" and is_kana(text):
+    if language == "en" and re.search("[ぁ-ゖ]", fold(text, "ja")):
         return f"“{text}” is Japanese, but the study's `language` is en. Set it to ja."
     return None
 

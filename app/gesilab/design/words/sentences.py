@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from gesilab.design.items import Keyword
 from gesilab.design.words import talkers
 from gesilab.design.words.entries import Entry, Items, most, untypable
-from gesilab.scoring.keywords import capitalised, keywords_of, words_of
+from gesilab.scoring.keywords import capitalised, is_in_capitals, keywords_of, without_variations, words_of
 from gesilab.scoring.words import fold
 
 LONGEST_SENTENCE, MOST_WORDS = 300, 50
 _LONGEST_SPELLING = 100
-_BETWEEN_KEYWORDS = re.compile(r"(?:[\s;|/、｜，；／・]|(?<!\d),|,(?!\d))+")
+_NUMBERING = re.compile(r"^(?:\d+[.)]|\(\d+\)) +")
 _WITHOUT_SPACES = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")  # kana and Chinese characters
 
 
@@ -34,12 +34,15 @@ def is_sentence(text: str) -> bool:
 
 
 def read(rows: list[Entry], language: str) -> Items:
-    rows = [_with_its_sentence(row) for row in rows]
+    rows = [_with_its_sentence(row, language) for row in rows]
+    if most(_NUMBERING.match(row.text) for row in rows):  # as when they are copied from a printed list
+        rows = [row._replace(text=_NUMBERING.sub("", row.text)) for row in rows]
+    varied = {row.place: without_variations(row.text, language) for row in rows}
+    rows = [row._replace(text=varied[row.place][0]) for row in rows]
     has_column = any(any(row.cells.keywords) for row in rows)
-    in_capitals = [len(capitalised(row.text, language)) for row in rows if not row.text.isupper()]
-    has_capitals = (
-        most(in_capitals) or max(in_capitals, default=0) >= 3
-    )  # one or two may be names, as NATO is
+    in_capitals = [len(capitalised(row.text, language)) for row in rows if not is_in_capitals(row.text)]
+    # One or two words in capitals may be names, as NATO is.
+    has_capitals = most(in_capitals) or max(in_capitals, default=0) >= 3
     by_text = defaultdict(list)  # what one talker's row says of a sentence holds for the others too
     for row in rows:
         by_text[fold(row.text, language) or row.place].append(row)
@@ -48,13 +51,13 @@ def read(rows: list[Entry], language: str) -> Items:
         same = by_text[fold(row.text, language) or row.place]
         try:
             _require_sentence(row, language)
-            listed = next(filter(None, map(_listed, [row, *same])), None)
+            listed = next(filter(None, (_listed(each, language) for each in [row, *same])), None)
             texts = keywords_of(
                 row.text, listed or _unlisted(row.text, language, has_column, has_capitals), language
             )
-            keywords = _with_spellings(
-                texts, [each for other in same for each in other.alternatives], language
-            )
+            alternatives = [each for other in same for each in other.alternatives]
+            variations = [each for other in same for each in varied[other.place][1]]
+            keywords = _with_spellings(texts, alternatives, variations, language)
             marked.append(row._replace(keywords=keywords, alternatives=(), label=None))
         except ValueError as fault:
             problems.append(f"{row.place}: {str(fault).rstrip('.')}.")
@@ -63,13 +66,16 @@ def read(rows: list[Entry], language: str) -> Items:
     return Items(items, problems + duplicates, [] if has_column or has_capitals else [every_word])
 
 
-def _with_its_sentence(row: Entry) -> Entry:
-    """Of a `word` and a `sentence`, the longer is the sentence. A word of it is its keyword."""
+def _with_its_sentence(row: Entry, language: str) -> Entry:
+    """Of a `word` and a `sentence`, the longer is the sentence. Some words of it are its keywords."""
     sentence, cells = row.cells.sentence or "", row.cells
-    if len(sentence) <= len(row.text):
+    spoken, word = fold(sentence, language), fold(row.text, language)
+    if len(sentence) <= len(row.text) and not (spoken and spoken == word):
         return row
-    is_keyword = not any(cells.keywords) and row.text.casefold() in sentence.casefold()
-    return row._replace(text=sentence, cells=cells._replace(keywords=(row.text,)) if is_keyword else cells)
+    is_in_it = all(fold(each, language) in spoken for each in words_of(row.text, language))
+    if is_in_it and word != spoken and not any(cells.keywords):
+        cells = cells._replace(keywords=(row.text,))
+    return row._replace(text=sentence, cells=cells)
 
 
 def _require_sentence(row: Entry, language: str) -> None:
@@ -81,8 +87,8 @@ def _require_sentence(row: Entry, language: str) -> None:
         raise ValueError(f"the sentence has {len(row.text.split())} words, and the limit is {MOST_WORDS}.")
 
 
-def _listed(row: Entry) -> list[str]:
-    return [each for each in _BETWEEN_KEYWORDS.split(" ".join(row.cells.keywords)) if each]
+def _listed(row: Entry, language: str) -> Sequence[str]:
+    return words_of(" ".join(row.cells.keywords), language)
 
 
 def _unlisted(sentence: str, language: str, has_column: bool, has_capitals: bool) -> Sequence[str]:
@@ -90,16 +96,20 @@ def _unlisted(sentence: str, language: str, has_column: bool, has_capitals: bool
         return marked
     if has_column:
         raise ValueError(f"“{sentence}” has no `keywords`, although other rows have.")
-    if has_capitals and not sentence.isupper():
+    if has_capitals:
         raise ValueError(f"“{sentence}” has no keywords in capitals, although other rows have.")
     if len(sentence.split()) == 1:
         raise ValueError(f"“{sentence}” needs its `keywords` in a column, as no spaces show its words.")
     return words_of(sentence, language)
 
 
-def _with_spellings(keywords: Sequence[str], alternatives: list[str], language: str) -> tuple[Keyword, ...]:
-    """Each alternative is written keyword=spelling."""
+def _with_spellings(
+    keywords: Sequence[str], alternatives: list[str], variations: list[tuple[str, str]], language: str
+) -> tuple[Keyword, ...]:
+    """Each alternative is written keyword=spelling. A variation counts only if its word is a keyword."""
     spellings: dict[str, list[str]] = {fold(each, language): [] for each in keywords}
+    for word, other in variations:
+        spellings.get(fold(word, language), []).append(other)
     for alternative in dict.fromkeys(alternatives):
         keyword, _, spelling = (each.strip() for each in alternative.replace("＝", "=").partition("="))
         if not spelling or fold(keyword, language) not in spellings:
