@@ -68,3 +68,12 @@ def test_the_experimenter_lets_someone_go_on_whose_audiogram_is_still_to_come(st
     assert "Until they have an audiogram" in staff.read(visitor.page)
     remote = arrive(study, "far", hearing_difficulty="yes")
     assert staff.post(f"{remote.page}/admit").is_error and remote.run.listener.gate == "hearing"
+
+
+def test_one_poor_ear_loses_no_sitting_though_they_report_no_difficulty(study, staff, arrive):
+    visitor = arrive(study, "P01", setting="laboratory", ears=Ears(headphones=False)).finish()
+    assert visitor.run.listener.gate == "headphones"
+    form_of(staff.get(visitor.page), "Let them go on").send(staff.client).raise_for_status()
+    visitor.open()
+    listener = visitor.finish().run.listener
+    assert (listener.outcome, listener.words_answered) == ("completed", 20)

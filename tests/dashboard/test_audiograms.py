@@ -84,6 +84,23 @@ def test_a_file_is_stored_whole_or_not_at_all(store, study, staff, arrive, uploa
     assert not list(store.settings.data.glob("uploads/*"))
 
 
+def test_a_file_may_come_before_the_links_and_name_people_who_never_come(store, study, staff, arrive, upload):
+    table = "ID,R500,R3150\nP01,30,50\nP02,30,50\n"
+    form_of(upload(table), "Make 2 links").send(staff.client).raise_for_status()
+    file = {"file": ("a.csv", f"{table}P03,0,0")}
+    stored = form_of(upload(file["file"][1]), "Upload").send(staff.client, {"skip_unknown": "on"}, files=file)
+    assert "2 added" in stored.text and "Skipped 1 unknown ID" in stored.text
+
+    assert "your audiogram" in staff.read(roster.laboratory_paths(store, study, ["P01"])["P01"])
+    remote = text_of(staff.get("/s/pilot", id="far"))
+    assert "We store your ID" in remote and "audiogram" not in remote
+    arrive(study, "P01", setting="laboratory")
+    assert staff.post(f"{HOME}/remove-unused").status_code == 409
+    admission.change_state(store, study, "closed")
+    form_of(staff.get(HOME), "Remove their audiograms").send(staff.client)
+    assert audiograms(store, study) == {"P01": OTHER}
+
+
 @pytest.mark.postgresql(again=False)
 def test_the_command_stores_and_removes(store, study, tmp_path):
     def run(*arguments):
@@ -92,8 +109,11 @@ def test_the_command_stores_and_removes(store, study, tmp_path):
     (file := tmp_path / "a.csv").write_text("ID;R500;R3150\nP01;30;50")
     refused = run("audiograms", "pilot", file)
     assert refused.exit_code == 1 and "Row 2: 'P01' is not a participant of pilot" in refused.stderr
-    run("link", "pilot", "P01")
-    assert run("audiograms", "pilot", file).stdout == "The file has 1 audiogram: 1 added.\n"
+    run(*refused.stderr.splitlines()[-1].split()[1:])  # the command that it suggests
+    file.write_text("ID;R500;R3150\nP01;30;50\nP09;10;10")
+    assert run("audiograms", "pilot", file, "--skip-unknown").stdout == (
+        "Read 1 audiogram: 1 added. 1 right ear, at 500, 3150 Hz. No left ear. Skipped 1 unknown ID.\n"
+    )
     assert audiograms(store, study) == {"P01": OTHER}
     assert [run("audiograms", "pilot", "--remove", "p01").exit_code for _ in "12"] == [0, 1]
     assert not audiograms(store, study)

@@ -7,8 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import update
 
-from gesilab.services import accounts, offload, receipts
+from gesilab.auditory.hearing import Hearing
+from gesilab.services import accounts, offload, receipts, studies
+from gesilab.services.audiograms import changes
 from gesilab.services.authoring import creation
+from gesilab.services.monitoring import roster
 from gesilab.store import tables
 from gesilab.web import once
 from tests.dashboard.routes import all_routes
@@ -110,6 +113,12 @@ def audiogram_forms(send, visitor):
     file = ("a.csv", "ID,R500,R1000\nP02,20,30")
     send.twice(f"{HOME}/audiograms", "Upload", "1 corrected", files={"file": file})
     send.twice(visitor.page, "Remove the audiogram", "is removed")
+    study = studies.by_name(send.store, "pilot")
+    roster.laboratory_paths(send.store, study, ["P03"])
+    changes.save(send.store, study, "P03", Hearing.of({500: 20, 1000: 30}))
+    studies.set_state(send.store, study, "closed")
+    send.twice(f"{HOME}/audiograms", "Remove their audiograms", "Removed 1 audiogram")
+    studies.set_state(send.store, study, "open")
 
 
 def forms_that_need_no_receipt(send):

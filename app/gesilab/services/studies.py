@@ -74,6 +74,11 @@ def revise(connection: Connection, study: Study) -> None:
     connection.execute(update(studies).where(studies.c.id == study.id).values(values))
 
 
+def state_of(connection: Connection, study: Study) -> State:
+    state: State = connection.execute(select(studies.c.state).filter_by(id=study.id)).scalar_one()
+    return state
+
+
 def set_state(store: Store, study: Study, state: State) -> None:
     """A paused study takes no new listeners; a closed one starts no new sittings either."""
     with store.database.writing() as connection:

@@ -10,7 +10,7 @@ from gesilab.auditory.hearing import Hearing
 from gesilab.design.editing.merging import merged
 from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.design.study import Study
-from gesilab.errors import Problems
+from gesilab.errors import Conflict, Problems
 from gesilab.services import scrubbing, studies
 from gesilab.services.audiograms import participants
 from gesilab.services.jobs import scheduling
@@ -31,6 +31,17 @@ def save(store: Store, study: Study, participant: str, hearing: Hearing | None, 
         if merged(seen, shown(hearing), shown(present)) == shown(present):
             return "unchanged"
         return put(connection, study, "real", participant, hearing)
+
+
+def remove_unused(store: Store, study: Study) -> int:
+    """Remove the audiograms of those who never came, once the study is closed, and count them."""
+    with store.database.writing() as connection:
+        lock(connection, study, [])
+        if studies.state_of(connection, study) != "closed":
+            raise Conflict("Nothing was removed. The study is not closed, so they may still come.")
+        scrubbing.request(connection)
+        unused = delete(audiograms).filter_by(study_id=study.id, listener_id=None)
+        return len(connection.execute(unused.returning(audiograms.c.id)).all())
 
 
 def shown(hearing: Hearing | None) -> dict[str, str]:
@@ -55,7 +66,7 @@ def put(
         connection.execute(insert(audiograms), whose | row | {"listener_id": listener and listener.id})
     if listener:
         if hearing:
-            gates.readmit(connection, study, listener, gates.HEARING_GATES)
+            gates.readmit(connection, study, listener)
         scheduling.audiogram_changed(connection, study, listener)
     return "removed" if not hearing else "corrected" if present else "added"
 

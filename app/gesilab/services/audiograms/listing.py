@@ -8,6 +8,7 @@ from gesilab.auditory.hearing import Hearing
 from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
+from gesilab.services import studies
 from gesilab.services.audiograms import participants, stored
 from gesilab.services.monitoring import roster
 from gesilab.store.store import Store
@@ -24,6 +25,13 @@ def everyone(store: Store, study: Study) -> list[Participant]:
     """Those who have come to the laboratory, and those whose audiogram has come before them, by ID."""
     with store.database.reading() as connection:
         return _participants(connection, study)
+
+
+def has_unused(store: Store, study: Study) -> bool:
+    """Whether the study is closed, and has the audiogram of someone who never came."""
+    unused = select(audiograms.c.id).filter_by(study_id=study.id, listener_id=None).limit(1)
+    with store.database.reading() as connection:
+        return studies.state_of(connection, study) == "closed" and bool(connection.execute(unused).first())
 
 
 def one(store: Store, study: Study, participant: str) -> Participant:

@@ -1,12 +1,15 @@
 """Storing a file of audiograms: all of them, or none."""
 
 from collections import Counter
+from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
-from gesilab.design.audiogram_files.gathering import Gathered
+from gesilab.auditory.hearing import SIDES, Hearing
+from gesilab.design.audiogram_files.gathering import Entry, Gathered
 from gesilab.design.recruitment.recruiters import fold_id
 from gesilab.design.study import Study
+from gesilab.errors import Problems
 from gesilab.report.wording import counted
 from gesilab.services.audiograms import changes, participants
 from gesilab.services.audiograms.changes import Change
@@ -14,26 +17,60 @@ from gesilab.store.store import Store
 from gesilab.store.tables import listeners
 
 
-def save(store: Store, study: Study, gathered: Gathered) -> Counter[Change]:
-    """People are named by ID or by pseudonym. Those whom the file leaves out keep what they have."""
+class UnknownIds(Problems):
+    """A file's problems, when some are IDs that cannot have an audiogram."""
+
+    def __init__(self, problems: list[str], ids: list[str]) -> None:
+        super().__init__(problems)
+        self.ids = [each for each in ids if each.isprintable()]
+
+
+def save(store: Store, study: Study, gathered: Gathered, skip_unknown: bool = False) -> str:
+    """Store the audiograms, and say what was read.
+
+    People are named by ID or by pseudonym. Those whom the file leaves out keep what they have.
+    """
     with store.database.writing() as connection:
         ids = _ids(connection, study, gathered)
         study = changes.lock(connection, study, ids.values())
-        obstacles, first_rows = participants.obstacles(connection, study, ids.values()), dict[str, str]()
-        for person in gathered.people.values():
-            if obstacle := obstacles.get(participant := ids[person.participant]):
-                gathered.note(person.where, obstacle)
-            elif (first := first_rows.setdefault(fold_id(participant), person.where)) != person.where:
-                gathered.note(person.where, f"this is the same person as in {first.lower()}.")
-        return Counter(
-            changes.put(connection, study, "real", ids[each.participant], each.hearing)
-            for each in gathered.entries()
+        unknown = participants.obstacles(connection, study, ids.values())
+        known = {key: each for key, each in gathered.people.items() if ids[each.participant] not in unknown}
+        if skip_unknown and known:
+            entries = _entries(replace(gathered, people=known), ids, {})
+        else:
+            entries = _entries(gathered, ids, unknown)
+        made = Counter(
+            changes.put(connection, study, "real", ids[each.participant], each.hearing) for each in entries
         )
+    return _summary(made, [each.hearing for each in entries], len(unknown))
 
 
-def summary(made: Counter[Change]) -> str:
+def _entries(gathered: Gathered, ids: dict[str, str], unknown: dict[str, str]) -> list[Entry]:
+    first_rows: dict[str, str] = {}
+    for person in gathered.people.values():
+        if obstacle := unknown.get(participant := ids[person.participant]):
+            gathered.note(person.where, obstacle)
+        elif (first := first_rows.setdefault(fold_id(participant), person.where)) != person.where:
+            gathered.note(person.where, f"this is the same person as in {first.lower()}.")
+    try:
+        return gathered.entries()
+    except Problems as found:
+        raise (UnknownIds(found.problems, list(unknown)) if unknown else found) from None
+
+
+def _summary(made: Counter[Change], read: list[Hearing], skipped: int) -> str:
+    """It lists each ear's frequencies, so that a column that was not recognised is missed at once."""
     each = ", ".join(f"{count:,} {change}" for change, count in sorted(made.items()))
-    return f"The file has {counted(made.total(), 'audiogram')}: {each}."
+    sentences = [f"Read {counted(made.total(), 'audiogram')}: {each}."]
+    for side in SIDES:
+        ears = [hearing.ears[side] for hearing in read if side in hearing.ears]
+        tested = ", ".join(map(str, sorted({hz for ear in ears for hz in ear.levels_db_hl})))
+        sentences.append(
+            f"{counted(len(ears), f'{side} ear')}, at {tested} Hz." if ears else f"No {side} ear."
+        )
+    if skipped:
+        sentences.append(f"Skipped {counted(skipped, 'unknown ID')}.")
+    return " ".join(sentences)
 
 
 def _ids(connection: Connection, study: Study, gathered: Gathered) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 
 from gesilab.design import recipes
 from gesilab.design.editing.merging import merged
@@ -35,7 +35,7 @@ def change_state(store: Store, study: Study, state: studies.State, seen: str = "
         raise Conflict(f"The study cannot be opened. {reason}", "not_ready")
     with store.database.writing() as connection:
         studies.for_update(connection, study.id)
-        present = connection.execute(select(tables.studies.c.state).filter_by(id=study.id)).scalar_one()
+        present = studies.state_of(connection, study)
         values = merged(seen, {"state": state}, {"state": present})
         connection.execute(update(tables.studies).filter_by(id=study.id).values(values))
         if values["state"] == "closed" and gates.lift_bars(connection, study):
@@ -45,13 +45,13 @@ def change_state(store: Store, study: Study, state: studies.State, seen: str = "
 
 
 def admit_despite_hearing(store: Store, study: Study, pseudonym: str) -> None:
-    """Let a laboratory listener past the hearing gate, before they have an audiogram."""
+    """Let a laboratory listener past the hearing gate or the headphone check, without an audiogram."""
     with store.database.writing() as connection:
         token = roster.find(connection, study, pseudonym).token
         run = runs.for_update(connection, token)
         if run.listener.setting != "laboratory":
             raise Refusal("Only a laboratory participant can be let past the hearing gate.")
-        gates.readmit(connection, run.study, run.listener, ["hearing"])
+        gates.readmit(connection, run.study, run.listener)
         if runs.for_update(connection, token).listener.gate:
             raise Conflict("They cannot go on: another gate stops them, or the study is closed.")
 

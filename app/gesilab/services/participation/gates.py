@@ -1,19 +1,21 @@
 """Whom the gates stop. Nobody gets a second try, by changing browser or by erasing their data.
 
 A laboratory participant with an audiogram passes the hearing gate, and need not pass the headphone check,
-which takes two good ears.
+which takes two good ears. If the audiogram is still to come, the experimenter can let them past either.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from itertools import groupby
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from gesilab.design.recipes import HEADPHONE_ATTEMPTS
 from gesilab.design.recruitment.recruiters import keyed_hash
 from gesilab.design.steps import questionnaire
 from gesilab.design.study import Study
 from gesilab.services.audiograms import stored
 from gesilab.services.participation.runs import Run
+from gesilab.services.studies import state_of
 from gesilab.sound.huggins import HEADPHONE_TRIALS
 from gesilab.store.tables import Record, barred_ids, listeners, responses, studies
 
@@ -25,7 +27,13 @@ def closed_by_answers(connection: Connection, run: Run, answers: Mapping[str, st
     return questionnaire.closed_gate(run.study.settings.screening, answers, _has_audiogram(connection, run))
 
 
-def headphones_are_a_gate(connection: Connection, run: Run) -> bool:
+def closed_by_headphones(connection: Connection, run: Run, failed: int) -> bool:
+    """Whether this many failed attempts in a row screen the listener out."""
+    was_let_past = run.listener.setting == "laboratory" and failed > HEADPHONE_ATTEMPTS
+    return failed >= HEADPHONE_ATTEMPTS and not was_let_past and _headphones_are_a_gate(connection, run)
+
+
+def _headphones_are_a_gate(connection: Connection, run: Run) -> bool:
     """Whether failing the headphone check screens this listener out.
 
     Someone who has already answered words is only flagged, so that they are not sent away unpaid.
@@ -38,13 +46,13 @@ def headphones_are_a_gate(connection: Connection, run: Run) -> bool:
     return not _has_audiogram(connection, run)
 
 
-def readmit(connection: Connection, study: Study, listener: Record, gates: Collection[str]) -> None:
-    """Let a laboratory listener go on, if one of these gates stopped them. Lock their row first.
+def readmit(connection: Connection, study: Study, listener: Record) -> None:
+    """Let a laboratory listener go on, if a gate of hearing stopped them. Lock their row first.
 
     They begin a new sitting. The gates that are not about hearing still apply.
     """
-    state = connection.execute(select(studies.c.state).filter_by(id=study.id)).scalar_one()
-    if listener.gate not in gates or listener.setting != "laboratory" or state == "closed":
+    state = state_of(connection, study)
+    if listener.gate not in HEARING_GATES or listener.setting != "laboratory" or state == "closed":
         return
     changes: dict[str, object] = {
         "gate": questionnaire.closed_gate(study.settings.screening, listener.questionnaire, any_hearing=True)
@@ -76,7 +84,7 @@ def has_had_their_try(connection: Connection, run: Run) -> bool:
     """Whether starting afresh would give the listener another try at a gate, or words that they know."""
     if run.position.outcome == "screened_out" or run.listener.words_answered:
         return True
-    return headphones_are_a_gate(connection, run) and failed_headphone_attempts(connection, run) > 0
+    return _headphones_are_a_gate(connection, run) and failed_headphone_attempts(connection, run) > 0
 
 
 def bar(connection: Connection, study: Study, recruiter_id: str) -> None:

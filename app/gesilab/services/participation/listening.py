@@ -7,7 +7,6 @@ from typing import TypedDict
 from sqlalchemy import Connection, insert, select
 
 from gesilab.design.procedures import stimuli
-from gesilab.design.recipes import HEADPHONE_ATTEMPTS
 from gesilab.design.steps import replies
 from gesilab.design.steps.path import Step
 from gesilab.design.steps.replies import Opening, Reply
@@ -142,7 +141,7 @@ def _onward(connection: Connection, run: Run, step: Step) -> dict[str, object]:
         failed = gates.failed_headphone_attempts(connection, run)
         if not failed:
             start = path.gate
-        elif failed >= HEADPHONE_ATTEMPTS and gates.headphones_are_a_gate(connection, run):
+        elif gates.closed_by_headphones(connection, run, failed):
             return runs.screened_out("headphones")
     reached = max(at.reached, start) if at.step >= path.main else at.reached
     following = next(path.ahead(start, reached), None)

@@ -71,14 +71,14 @@ def consent(request: Request, store: StoreDep, study: EnteredStudy, form: FormDe
         return redirect(request, f"/r/{token}/stop?declined=true" if declines else f"/r/{token}")
 
 
-def consent_text(study: Study) -> str:
+def consent_text(study: Study, setting: str | None = None) -> str:
     default = environment(study.settings.language).get_template("listener/consent.txt")
-    return study.settings.texts.consent or default.render(study=study).strip()
+    return study.settings.texts.consent or default.render(study=study, setting=setting).strip()
 
 
 def consent_page(request: Request, study: Study, token: str, setting: str | None = None) -> Response:
     """A walk-through has no `setting`, as it has no recruiter."""
-    text = consent_text(study)
+    text = consent_text(study, setting)
     form = {"text": text, "text_digest": digest(text), "token": token}
     values = {"study": study, "setting": setting, "minutes": minutes_of(study), **form}
     return page(request, "listener/consent.html", 200, study.settings.language, **values)
@@ -95,7 +95,7 @@ def _agree(
 ) -> Response:
     if arrival is None or form.get("choice") != "agree":
         raise Refusal("The consent form is incomplete.", "bad_link")
-    if form.get("text") != digest(text := consent_text(study)):
+    if form.get("text") != digest(text := consent_text(study, arrival.setting)):
         raise Conflict("The consent text has changed since it was shown.", "consent_changed")
     enrolment.enrol(store, study, arrival, form.get("token", ""), text)
     return redirect(request, f"/r/{form['token']}")

@@ -7,6 +7,7 @@ from gesilab.design.audiogram_files import reader
 from gesilab.design.audiogram_files.gathering import Gathered
 from gesilab.design.study import Study
 from gesilab.errors import Refusal
+from gesilab.report.wording import counted
 from gesilab.services import offload
 from gesilab.services.audiograms import changes, listing, upload
 from gesilab.services.audiograms.listing import Participant
@@ -39,15 +40,15 @@ def show(
 
 @router.post("", max_body_size=2 * reader.MOST_BYTES)  # so that the reader can name the limit
 def upload_file(
-    request: Request, _: Experimenter, store: StoreDep, study: StudyDep, uploads: UploadsDep
+    request: Request, _: Experimenter, store: StoreDep, study: StudyDep, uploads: UploadsDep, fields: FormDep
 ) -> Response:
     try:
         if not (file := uploads.get("file")):
             raise Refusal("Choose a file of audiograms.")
-        made = upload.save(store, study, gathered(store, file))
+        summary = upload.save(store, study, gathered(store, file), "skip_unknown" in fields)
     except Refusal as refusal:
         return _everyone(request, store, study, refusal)
-    return done(request, f"/studies/{study.name}/audiograms", upload.summary(made))
+    return done(request, f"/studies/{study.name}/audiograms", summary)
 
 
 def gathered(store: Store, file: UploadFile) -> Gathered:
@@ -77,6 +78,12 @@ def remove(request: Request, _: Experimenter, store: StoreDep, study: StudyDep, 
     return done(request, _page_of(study, found), message)
 
 
+@router.post("/remove-unused")
+def remove_unused(request: Request, _: Experimenter, store: StoreDep, study: StudyDep) -> Response:
+    removed = counted(changes.remove_unused(store, study), "audiogram")
+    return done(request, f"/studies/{study.name}/audiograms", f"Removed {removed} of people who never came.")
+
+
 def _page_of(study: Study, participant: Participant) -> str:
     """Where to go after a change. A receipt stores this address, so it holds no ID."""
     listener = participant.listener
@@ -94,6 +101,8 @@ def _everyone(
         participants=listing.everyone(store, study),
         problems=str(refusal).splitlines() if refusal else [],
         asked_for=asked_for,
+        unknown_ids=refusal.ids if isinstance(refusal, upload.UnknownIds) else [],
+        has_unused=listing.has_unused(store, study),
     )
 
 
