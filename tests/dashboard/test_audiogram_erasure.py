@@ -70,6 +70,7 @@ def test_it_is_exported_and_frozen_under_the_pseudonym_until_its_owner_is_erased
     run_jobs(store)
 
     before = frozen()
+    assert "Those with an audiogram were exempt from the screening" in before["report.html"]
     assert "audiograms,threshold_db_hl" in before["codebook.csv"]
     assert [name for name, text in before.items() if "qownerq" in text or "27.18281" in text] == []
     (file := tmp_path / "audiograms.csv").write_text(before["audiograms.csv"], "utf-8")

@@ -40,7 +40,7 @@ def methods(
         *_talkers(study),
         *study.mode.how_scored,
         *_levels(study),
-        *_screening(settings),
+        *_screening(settings, any(view.n_audiograms for view in findings.views.values())),
         *_srts(findings, fit),
     ]
     if findings.views:
@@ -111,7 +111,7 @@ def _levels(study: Study) -> list[str]:
     return sentences
 
 
-def _screening(settings: StudySettings) -> Iterator[str]:
+def _screening(settings: StudySettings, with_audiograms: bool) -> Iterator[str]:
     screening = settings.screening
     gates = {
         f"were under {screening.minimum_age}": screening.minimum_age > 0,
@@ -121,6 +121,8 @@ def _screening(settings: StudySettings) -> Iterator[str]:
     }
     if closed := [gate for gate, is_used in gates.items() if is_used]:
         yield f"Those who {listed(closed, 'or')} were screened out."
+    if with_audiograms and (screening.normal_hearing or screening.headphones == "require"):
+        yield "Those with an audiogram were exempt from the screening of hearing and headphones."
     if screening.headphones == "record":
         yield "A Huggins-pitch headphone check was recorded, but screened nobody out."
     if settings.design.tone_pips:
