@@ -43,7 +43,9 @@ TABLES = {
         "Patient no,Study ID,R500,R4000,L500,L4000,R PTA (0.5-4 kHz),L 500-4000\n"
         "1,P01,20,62.5,-5,NR,41,50\n2,P02,,,40,>110,,70\n,Mean:,20,62,17,110\n,SD,0,0,9,9\nTotal,,20,62,35,230"
     ),
-    "a row for each ear": "ID\tEar\t500 Hz\t4,000 Hz\nP01\tAD\t20\t62.5\n\tAS\t-5\tNR\nP02\tLeft\t40\tNR 110",
+    "a row for each ear": (
+        "ID\tEar\t500 Hz\t4,000 Hz\nP01\tAD\t20\t62.5\n\tAS\t-5\tNR\nP02\tLeft\t40\tNR 110\n\tRight"
+    ),
     "rows of other tests": (
         "ID,side,Air/Bone,X500,X4000,X1000\nP01,R,AC,20,62.5\nP01,R,BC,0,0,0\np01,L,AC,-5,NR\nP02,L,air,40,110↓"
     ),

@@ -93,12 +93,13 @@ def _read_rows(gathered: Gathered, header: _Header, rest: Iterator[RawRow]) -> N
     ):
         if (row := sheets.tidy_row(raw)) == top[at]:  # a header may be repeated on each printed page
             continue
-        where, filled = f"{row_name} {number}", [cell for cell in row if cell]
+        where, filled = f"{row_name} {number}", [index for index, cell in enumerate(row) if cell]
         row += [""] * (found.width - len(row))
         if first := row[found.by_role["participant"]] or "".join(row[:1]):
             in_summary = _is_summary(first, in_summary)
-        if len(filled) == 1 and _is_title(filled[0]):
-            gathered.note(where, f"“{filled[0][:40]}” begins another table. {_ONE_TABLE}")
+        is_lone = len(filled) == 1 and filled[0] not in (found.by_role.get("ear"), *found.tests)
+        if is_lone and _is_title(title := row[filled[0]]):
+            gathered.note(where, f"“{title[:40]}” begins another table. {_ONE_TABLE}")
         elif not in_summary:
             participant = _read_row(gathered, where, row, found, participant)
     for number, fault in faults.items():
