@@ -1,7 +1,6 @@
-"""Backups, and data from earlier releases."""
+"""Backups, and the schema that they are restored into."""
 
 import zipfile
-from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -11,28 +10,20 @@ from sqlalchemy import text
 
 from gesilab.errors import Refusal
 from gesilab.services import backups, studies
-from gesilab.services.export import files, report
 from gesilab.services.export.catalogue import tables_of
 from gesilab.services.results import stored_results
-from gesilab.services.results.snapshot import Snapshot
 from gesilab.settings import Settings
 from gesilab.store import tables
 from gesilab.store.store import Store
 from gesilab.web.app import create_app
-from tests.support.commands import csv_rows, gesilab
+from tests.support.commands import gesilab
 from tests.support.crowd import Crowd
 from tests.support.databases import new_database_url
+from tests.support.releases import exported
 from tests.support.server import ForkedServer
 from tests.support.staff import Staff
 from tests.support.studies import rows, run_jobs
 from tests.support.visitor import Visitor
-
-RELEASES = sorted(Path(__file__).with_name("releases").glob("*/"))
-
-
-def exported(store, study_name, table):
-    order = files.Order(table, "real", included_only=False, recruiter_ids=table == "listeners", frozen=None)
-    return b"".join(files.content(store, studies.by_name(store, study_name), order))
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -121,39 +112,3 @@ def test_a_database_from_a_newer_release_is_left_alone(empty_store):
         connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(Refusal, match="newer release"):
         Store.open(empty_store.settings)
-
-
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-def test_the_data_of_every_release_opens_whole(release, empty_store):
-    """Later releases may add columns. What a release exported, and its runs under way, must stay."""
-    backups.restore(empty_store, release / "backup.zip")
-    for expected_file in sorted(release.glob("*.csv")):
-        expected = csv_rows(expected_file.read_bytes())
-        found = csv_rows(exported(empty_store, "kept", expected_file.stem))
-        assert expected
-        assert [{name: row[name] for name in expected[0]} for row in found] == expected
-
-    client = TestClient(create_app(empty_store))
-    staff = Staff(client.app, name="newcomer")
-    for tab in ("", "/listeners", "/results", "/export", "/stimuli", "/settings"):
-        staff.read(f"/studies/kept{tab}")
-    page = report.report(Snapshot(empty_store, studies.by_name(empty_store, "kept"), "real"), {}).decode()
-    assert "UTC is unknown" in page and "since the first listener began" not in page
-    visitor = Visitor(client, empty_store)
-    visitor.token = next(row.token for row in rows(empty_store, tables.listeners) if not row.outcome)
-    visitor.open()
-    assert visitor.go_to("word").sound().is_success
-    visitor.finish()
-    run_jobs(empty_store)
-    assert len(stored_results.summaries(empty_store, visitor.run.study)) == 3
-    assert (
-        len(
-            {
-                row.word
-                for row in rows(
-                    empty_store, tables.responses, listener_id=visitor.run.listener.id, kind="word"
-                )
-            }
-        )
-        == 4
-    )
