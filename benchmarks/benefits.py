@@ -31,6 +31,7 @@ POPULATIONS = {
     "own-tastes": replace(
         STANDARD, alike=((0, 1, 2, 3), (4, 5, 6, 7), (0, 4), (1, 5), (2, 6), (3, 7)), within_db=0.5
     ),
+    "items-by-noise": replace(STANDARD, items_alike=((0, 1, 2, 3), (4, 5, 6, 7))),
 }
 
 

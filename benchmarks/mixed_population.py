@@ -29,7 +29,8 @@ class Drawn(NamedTuple):
 class Population:
     """With `heavy_tails`, every random effect has a t distribution with 4 degrees of freedom.
 
-    Each set of conditions in `alike`, such as those of one algorithm, shares an effect of the listener.
+    Each set of conditions in `alike`, such as those of one algorithm, shares an effect of the listener. In
+    each set of `items_alike`, such as those of one noise, every item has a further offset with the same SD.
     """
 
     srts_db: tuple[float, ...] = (1, 4, 8, 2)
@@ -46,6 +47,7 @@ class Population:
     heavy_tails: bool = False
     alike: tuple[tuple[int, ...], ...] = ()
     alike_db: float = 1.5
+    items_alike: tuple[tuple[int, ...], ...] = ()
 
     def draw(self, n_listeners: int, rng: np.random.Generator) -> Drawn:
         def effects(sd_db: ArrayLike, *shape: int) -> np.ndarray:
@@ -68,6 +70,9 @@ class Population:
         above_db = (
             snr_db - srts_db[listener, condition] - offsets_db[item] - effects(self.trial_sd_db, len(item))
         )
+        for conditions in self.items_alike:
+            further_db = effects(self.item_sd_db, n_items)
+            above_db -= np.isin(condition, conditions) * (further_db - further_db.mean())[item]
         span = 1 - self.guess_rate - np.broadcast_to(self.lapse, n_conditions)[condition]
         z = above_db / np.broadcast_to(self.spread_db, n_conditions)[condition]
         p = self.guess_rate + span * ndtr(z + ndtri((1 - self.guess_rate) / (2 * span)))
