@@ -175,6 +175,16 @@ def test_a_hearing_aids_gain_is_judged_as_it_is_heard_after_whis(empty_store, fo
     assert study.volume_db < study.materials.loudest_db + 10
 
 
+def test_renaming_a_condition_does_not_split_the_algorithm_that_it_shares(staff, empty_store, folder):
+    created(empty_store, folder, AIDED[:1])
+    form = form_of(staff.get("/studies/tiny/settings"), "More settings")
+    form.send(staff.client, {"conditions.1.name": "ours"}).raise_for_status()
+    algorithms = studies.by_name(empty_store, "tiny").settings.algorithms
+    assert {name: [each.name for each in its] for name, its in algorithms.items()} == {
+        "nr": ["ours", "nr-ssn"]
+    }
+
+
 def test_one_recording_under_two_names_is_refused(problems, folder):
     write(folder, {"copy.wav": (folder / "masker.wav").read_bytes()})
     [problem] = problems(conditions=[{"name": "a"}, {"name": "b", "masker": "copy.wav"}])

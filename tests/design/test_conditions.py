@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from gesilab.design import procedures
+from gesilab.design.analysis_plan import condition_roles
 from gesilab.design.editing.validation import InvalidSettings, validated
 from gesilab.design.items import Word
 from gesilab.design.procedures import adaptive, latin_square
@@ -109,6 +110,16 @@ def test_tracks_keep_to_their_own_steps_and_find_srts_that_are_ten_db_apart(step
         assert tracks.snrs_db[number] in settings.snrs_db(settings.conditions[condition].name)
         tracks = tracks.after(settings, tracks.snrs_db[number] > srts_db[condition])
     assert [tracks.estimate_db(each) for each in range(8)] == pytest.approx(srts_db, abs=1.5)
+
+
+def test_algorithms_that_are_uploaded_for_each_noise_apart_are_counterparts_by_name():
+    rows = [{"name": "plain"}, {"name": "plain-ssn", "masker": "speech-shaped"}]
+    rows += [{"name": name, "external": True} for name in ("nr", "mask-babble", "cnn")]
+    rows += [
+        {"name": f"{name}-ssn", "external": True, "masker": "speech-shaped"} for name in ("nr", "mask", "rnn")
+    ]
+    roles = condition_roles(validated({"name": "a", "conditions": rows}))
+    assert [each.processing for each in roles.values()][2:] == ["nr", "mask", "cnn", "nr", "mask", "rnn-ssn"]
 
 
 def test_the_methods_give_each_noise_its_snrs_and_each_chain_in_order():

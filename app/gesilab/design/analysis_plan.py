@@ -1,8 +1,9 @@
 """A study's settings in the terms that `gesilab.analysis` takes, as that package knows nothing of studies."""
 
+from collections import Counter
 from functools import lru_cache
 
-from gesilab.analysis.crossing import UNPROCESSED, Role, Roles
+from gesilab.analysis.crossing import UNPROCESSED, Role, Roles, processing_names
 from gesilab.analysis.pipeline import Plan
 from gesilab.analysis.prediction.rho import RhoLine
 from gesilab.analysis.summary import Rules
@@ -62,14 +63,33 @@ def condition_roles(settings: StudySettings) -> Roles:
     """Each condition's noise and reference, if there are several noises or WHIS follows an algorithm."""
     if len(settings.noises) == 1 and not any(each.external and each.ear for each in settings.conditions):
         return {}
-    roles, baselines = {}, _baselines(settings)
+    roles, baselines, processings = {}, _baselines(settings), _processings(settings)
     for name in (each.name for each in settings.conditions):
-        noise, processing = settings.noise_of(name), settings.processing_of(name)
+        noise, processing = settings.noise_of(name), processings[name]
         if settings.counterpart_of(name, noise) != name:  # it repeats an earlier condition
             processing += f" ({name})"
         reference = settings.reference_of(name) or baselines[noise]
         roles[name] = Role(noise, processing, None if name == baselines[noise] else reference)
     return roles if any(each.reference for each in roles.values()) else {}
+
+
+def _processings(settings: StudySettings) -> dict[str, str]:
+    """By condition, the name that it shares with its counterparts in other noises.
+
+    An algorithm may be uploaded for each noise apart, as `nr` and `nr-ssn`. These are matched by name.
+    """
+    noises = {each.name: settings.noise_of(each.name) for each in settings.conditions}
+    stated, by_name = {name: settings.processing_of(name) for name in noises}, processing_names(noises)
+    apart = [
+        each.name
+        for its in settings.algorithms.values()
+        if len({noises[each.name] for each in its}) == 1
+        for each in its
+    ]
+    counts = Counter(by_name[name] for name in apart)
+    matched = {name: by_name[name] for name in apart if counts[by_name[name]] > 1}
+    taken = {processing for name, processing in stated.items() if name not in matched}
+    return stated | {name: processing for name, processing in matched.items() if processing not in taken}
 
 
 def _baselines(settings: StudySettings) -> dict[str, str]:

@@ -156,6 +156,7 @@ class StudyForm:
             if _are_the_papers(given["conditions"]):  # as the form showed them, so they follow the preset
                 given["conditions"] = [each.model_dump() for each in preset.conditions]
         if self.original:
+            _keep_shared_algorithms(given["conditions"], self.renamed)
             results = {
                 (each.name, each.algorithm): each.results for each in self.original.settings.conditions
             }
@@ -212,6 +213,15 @@ def _starting_point(original: Study | None) -> dict[str, Any]:
     defaults = StudySettings(name="new").model_dump(mode="json")
     del defaults["name"]
     return defaults | {"design": {}}
+
+
+def _keep_shared_algorithms(conditions: list[dict[str, Any]], renamed: Mapping[str, str]) -> None:
+    """An algorithm is renamed with its condition, unless other conditions name it: that would split it."""
+    shared = {row.get("algorithm") for row in conditions} - {None}
+    for row in conditions:
+        was = renamed.get(row.get("name", ""))
+        if was in shared and row.get("external") in (True, "true") and not row.get("algorithm"):
+            row["algorithm"] = was
 
 
 def _are_the_papers(conditions: list[dict[str, Any]]) -> bool:
