@@ -21,6 +21,7 @@ from gesilab.cli.options import (
 )
 
 if TYPE_CHECKING:
+    from gesilab.analysis.mixed.result import Estimate
     from gesilab.design.study import Study
     from gesilab.services.jobs.queue import Kind
     from gesilab.store.store import Store
@@ -116,7 +117,6 @@ def simulate(
 
 def _print_model(store: "Store", study: "Study") -> None:
     from gesilab.analysis.mixed.result import ModelFit
-    from gesilab.report.wording import number
     from gesilab.services.results.snapshot import Snapshot
 
     fit = Snapshot(store, study, "simulated").models.get("all") or ModelFit("every listener is excluded")
@@ -125,8 +125,18 @@ def _print_model(store: "Store", study: "Study") -> None:
         return
     typer.echo(f"SRTs of {fit.n_listeners} simulated listeners in the mixed model, with 95% intervals:")
     for each in fit.conditions:
-        interval = each.srt.reason or f"({number(each.srt.ci_low_db)} to {number(each.srt.ci_high_db)})"
-        typer.echo(f"  {each.condition:<16} {number(each.srt.value_db):>5} dB  {interval}")
+        _print_estimate(each.condition, each.srt)
+    if fit.benefits:
+        typer.echo("Benefits over the reference in the same noise, where positive is better:")
+    for benefit in fit.benefits:
+        _print_estimate(benefit.condition, benefit.estimate)
+
+
+def _print_estimate(condition: str, estimate: "Estimate") -> None:
+    from gesilab.report.wording import number
+
+    interval = estimate.reason or f"({number(estimate.ci_low_db)} to {number(estimate.ci_high_db)})"
+    typer.echo(f"  {condition:<16} {number(estimate.value_db):>5} dB  {interval}")
 
 
 def _print_pooled(store: "Store", study: "Study") -> None:
