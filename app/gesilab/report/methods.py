@@ -91,7 +91,8 @@ def _talkers(study: Study) -> list[str]:
         return [f"There were {len(heard)} talkers, and each {study.mode.item_noun} was said by one of them."]
     return [
         f"There were {len(heard)} talkers, who took turns among the {study.mode.item_noun}s. A given "
-        f"{study.mode.item_noun}'s talker changed with the SNR, but not with the processing."
+        f"{study.mode.item_noun}'s talker changed from one SNR to the next, "
+        "in the same order in every condition."
     ]
 
 
