@@ -59,6 +59,25 @@ def test_repeated_blocks_of_separate_words_are_pooled():
     assert fit_srt([*SNRS_DB] * 2, [*first, *second], 20) == fit_srt(SNRS_DB, first + second, 40)
 
 
+def test_short_rows_that_may_be_blocks_of_words_keep_the_srt_of_their_pooled_counts():
+    first, second = np.array([2, 3, 5, 4, 5]), np.array([4, 2, 4, 5, 5])
+    found, pooled = fit_srt([*SNRS_DB] * 2, [*first, *second], 5), fit_srt(SNRS_DB, first + second, 10)
+    assert (found.srt_db, found.spread_db) == (pooled.srt_db, pooled.spread_db)
+    assert found.ci_db[0] < pooled.ci_db[0] and found.ci_db[1] > pooled.ci_db[1]
+
+
+def test_a_track_of_sentences_at_snrs_of_their_own_gets_the_interval_of_sentences():
+    snr_db, correct = np.linspace(-4, 4, 20), [0, 0, 4, 0, 1, 5, 0, 0, 5, 1, 4, 0, 5, 5, 0, 4, 5, 1, 5, 5]
+    assert fit_srt(snr_db, correct, 5).ci_db == fit_srt(snr_db, correct, 5, sentences=True).ci_db
+
+
+@pytest.mark.parametrize(("true_db", "least", "most"), [(np.inf, 0, 0.05), (0, 0.98, 1)])
+def test_60_choices_of_two_give_an_srt_to_a_listener_and_not_to_a_guesser(true_db, least, most):
+    counts = np.random.default_rng(0).binomial(12, proportion_correct(SNRS_DB, true_db, 4, 0.5), (200, 5))
+    fits = [fit_srt(SNRS_DB, each, 12, 0.5) for each in counts]
+    assert least <= np.mean([fit.srt_db is not None for fit in fits]) <= most
+
+
 def test_a_few_unlucky_sentences_are_not_taken_for_flat_scores():
     snr_db, correct = SNRS_DB.repeat(3), [5, 0, 1] * 5
     assert fit_srt(snr_db, correct, 5, sentences=False).reason == "scores do not rise"
@@ -92,6 +111,19 @@ def test_the_model_leaves_out_only_the_listener_who_guesses(keywords, guess_rate
     guesser = drawn.listener == 3
     drawn.rows["n_correct"][guesser] = random.binomial(keywords, guess_rate, guesser.sum())
     assert fit_model(*drawn.table).left_out == ["L3"]
+
+
+def test_guessers_in_a_short_rhyme_test_do_not_raise_the_models_srt():
+    """One in ten is lucky enough to stay. If all stayed, the error would be 2 dB."""
+    random, errors_db = np.random.default_rng(0), []
+    for _ in range(6):
+        drawn = Population(srts_db=(1,), words_per_cell=12, guess_rate=0.5).draw(20, random)
+        guesser = drawn.listener < 3
+        drawn.rows["n_correct"][guesser] = random.binomial(1, 0.5, guesser.sum())
+        fit = fit_model(*drawn.table)
+        assert set(fit.left_out) <= {"L0", "L1", "L2"}
+        errors_db.append(fit.conditions[0].srt.value_db - drawn.srts_db[3:].mean())
+    assert np.mean(errors_db) == pytest.approx(0, abs=0.4)
 
 
 def test_the_model_gives_no_srt_to_those_who_score_a_little_over_chance():

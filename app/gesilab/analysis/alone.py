@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gesilab.analysis.psychometric import SrtFit, Totals, fit_totals, fit_track
+from gesilab.analysis.psychometric import SrtFit, fit_rows, fit_totals, fit_track
 from gesilab.analysis.trials import Rows
 
 
@@ -13,5 +13,5 @@ def fit_alone(rows: Rows, adaptive: bool, sentences: bool | None = True) -> SrtF
         rows[name].astype(np.float64) for name in ("n_correct", "n_scored", "guess_rate")
     )
     # A hard item that was given a higher SNR counts as an average item at the SNR without that allowance.
-    totals = Totals.of(rows["snr_db"] - rows["allowance_db"], correct, scored, rates, sentences)
-    return fit_track(totals) if adaptive else fit_totals(totals)
+    snr_db = rows["snr_db"] - rows["allowance_db"]
+    return fit_rows(fit_track if adaptive else fit_totals, snr_db, correct, scored, rates, sentences)

@@ -20,6 +20,7 @@ TYPICAL_CORRELATION = 1 / 3
 _CORRELATIONS = (np.arange(100) + 0.5) / 100
 _LOG_PRIOR = np.log1p(-_CORRELATIONS)  # Beta(1, 2), whose mean is the typical correlation
 _FEWEST_REPEATS = 3
+_FEWEST_SENTENCES_IN_A_TRACK = 15
 _FEWEST_WORDS_IN_A_BLOCK = 10
 _CLEAR_SCATTER_P = 0.001
 
@@ -65,11 +66,13 @@ def correlation_in(snr_db: Floats, correct: Counts, scored: Counts, curve: Count
 def look_like_sentences(snr_db: Floats, correct: Counts, scored: Counts) -> bool:
     """Whether these rows are sentences, rather than totals of separate words.
 
-    Totals have about one row for each SNR. If they have more, each is a block of many words, and the blocks
-    at one SNR differ no more than by chance.
+    Totals have about one row for each of a few SNRs. If they have more, each is a block of many words, and
+    the blocks at one SNR differ no more than by chance. In a track, each sentence may have its own SNR.
     """
     snr_db, correct, scored = (each[scored > 0] for each in (snr_db, correct, scored))
-    if len(snr_db) - len(np.unique(snr_db)) < _FEWEST_REPEATS or scored.max() == 1:
+    repeats = len(snr_db) - len(np.unique(snr_db)) >= _FEWEST_REPEATS
+    is_track = len(snr_db) >= _FEWEST_SENTENCES_IN_A_TRACK and scored.min() > 1
+    if not (repeats or is_track) or scored.max() == 1:
         return False
     if scored.mean() < _FEWEST_WORDS_IN_A_BLOCK:
         return True

@@ -6,12 +6,13 @@ on it. The words of a sentence count for less than separate ones (see `dependenc
 docs/srt.md gives the method and its measured accuracy.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Final, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, xlog1py, xlogy
 
 from gesilab.analysis.dependence import correlation_in, dispersion, look_like_sentences
 from gesilab.analysis.trend import fails_to_rise
@@ -48,7 +49,8 @@ class SrtFit:
             nothing can be guessed. None if there is a `reason`.
         ci_db: The ends of its 95% interval. None if there is a `reason`.
         spread_db: The Gaussian's σ. None if there is a `reason`.
-        bound_db: If censored, the SNR beyond which the SRT lies: 3 dB outside the tested range.
+        bound_db: If censored, the SNR beyond which the SRT lies: 3 dB outside the tested range, or the
+            estimate itself if mere guessing explains the answers better than the curve does.
         reason: "below range" or "above range" if censored; "too few trials" if there was nothing to fit;
             "scores do not rise" if they are flat or fall as the SNR rises.
         guess_rate: The proportion correct that the curve rises from.
@@ -102,12 +104,8 @@ class Totals(NamedTuple):
     correlation: float = 0.0
 
     @classmethod
-    def of(
-        cls, snr_db: Floats, correct: Floats, trials: Floats, guess_rate: Floats, sentences: bool | None
-    ) -> Self:
-        """From rows in any order, each with its own guess rate. `sentences` is as for `fit_srt`."""
-        if sentences is None:
-            sentences = look_like_sentences(snr_db, correct, trials)
+    def of(cls, snr_db: Floats, correct: Floats, trials: Floats, guess_rate: Floats, sentences: bool) -> Self:
+        """From rows in any order, each with its own guess rate. They are sentences, or separate words."""
         correlation = correlation_in(snr_db, correct, trials) if sentences else 0.0
         correct, trials = (each / dispersion(trials, correlation) for each in (correct, trials))
         tested_db, (right, lucky), (scored, _) = tested_cells(
@@ -138,13 +136,13 @@ def fit_srt(
         guess_rate: The chance that a guess is right: 0 for typed words, and 1/n for a choice among n. The
             SRT is where the curve is midway between this and 1.
         sentences: Whether each row is one sentence, whose words tend to be right or wrong together. That
-            widens the interval. By default rows are taken as sentences if three or more repeat an SNR,
-            unless they are blocks of ten or more words that differ no more than by chance.
+            widens the interval. By default the SRT is that of the pooled counts, and the interval is widened
+            if the rows look like sentences, by the rule in docs/srt.md.
 
     Returns:
         The SRT and its central 95% interval. It is censored if it more likely than not lies over 3 dB
-        outside the SNRs that have trials, or if every word is right or every word wrong. Trials at fewer
-        than two SNRs are too few. Scores that are clearly flat or falling have no SRT.
+        outside the SNRs that have trials, if every word is right, or if guessing explains the answers.
+        Trials at fewer than two SNRs are too few. Scores that are clearly flat or falling have no SRT.
 
     Raises:
         ValueError: If the lengths differ, a value is not finite, the counts are not possible counts, or
@@ -157,7 +155,30 @@ def fit_srt(
     """
     snr, correct, trials = checked_counts(snr_db, n_correct, n_trials, axes=("SNRs",))
     rate = checked_guess_rates(guess_rate, ())
-    return replace(fit_totals(Totals.of(snr, correct, trials, rate, sentences)), guess_rate=float(rate))
+    return replace(fit_rows(fit_totals, snr, correct, trials, rate, sentences), guess_rate=float(rate))
+
+
+def fit_rows(
+    fit: Callable[[Totals], SrtFit],
+    snr_db: Floats,
+    correct: Floats,
+    trials: Floats,
+    guess_rate: Floats,
+    sentences: bool | None,
+) -> SrtFit:
+    """Apply `fit_totals` or `fit_track` to rows. `sentences` is as for `fit_srt`.
+
+    Rows that only look like sentences may be blocks of separate words, so they keep the pooled counts' SRT.
+    """
+    rows = snr_db, correct, trials, guess_rate
+    found = fit(Totals.of(*rows, sentences=bool(sentences)))
+    if sentences is not None or not look_like_sentences(snr_db, correct, trials):
+        return found
+    cautious = fit(Totals.of(*rows, sentences=True))
+    if found.ci_db and cautious.ci_db:
+        ends_db = *found.ci_db, *cautious.ci_db
+        return replace(found, ci_db=(min(ends_db), max(ends_db)), correlation=cautious.correlation)
+    return cautious if found.bound_db is None else replace(found, correlation=cautious.correlation)
 
 
 def fit_totals(totals: Totals) -> SrtFit:
@@ -197,11 +218,14 @@ def _estimate(model: "Model", correct: Floats, trials: Floats, blank: SrtFit) ->
     lowest, highest = model.bounds_db
     all_right = (correct >= (1 - _ROUNDING) * trials).all()
     all_at_chance = (correct <= (1 + _ROUNDING) * model.guess_rate * trials).all()
+    if_guessed = xlogy(correct, model.guess_rate) + xlog1py(trials - correct, -model.guess_rate)
     censored = replace(blank, _curve_srt_and_spread_db=(median, spread))
     if all_right or min(srt, median) < lowest:
         return replace(censored, bound_db=lowest, reason="below range"), log_evidence
     if all_at_chance or max(srt, median) > highest:
         return replace(censored, bound_db=highest, reason="above range"), log_evidence
+    if if_guessed.sum() > log_evidence:
+        return replace(censored, bound_db=srt, reason="above range"), log_evidence
     fit = replace(blank, srt_db=srt, ci_db=interval, spread_db=spread, _curve_srt_and_spread_db=(srt, spread))
     return fit, log_evidence
 

@@ -1,7 +1,7 @@
 """Listeners who seem to type nonsense, items that nearly nobody gets, and conditions that level off."""
 
 import numpy as np
-from scipy.special import betainc, ndtr, ndtri, xlog1py, xlogy
+from scipy.special import betainc, logsumexp, ndtr, ndtri, xlog1py, xlogy
 
 from gesilab.analysis.mixed.answers import Mask
 from gesilab.analysis.mixed.likelihood import probability, span_of
@@ -10,6 +10,7 @@ from gesilab.analysis.psychometric import Floats
 
 _SOME_EVIDENCE, _STRONG_EVIDENCE = 3.0, 7.0  # logs of likelihood ratios: 20 and 1,100 to 1
 _USUAL_SDS = 3.0
+_SCORES = np.linspace(-4, 4, 17)  # of listeners, in SDs from the median
 _LEAST_LISTENER_SD = 0.7  # in probit units
 _MOST_HEARD_OF_NONSENSE = 0.75
 _MOST_HEARD_OF_SUSPECT = 0.1
@@ -22,6 +23,9 @@ def nonsense_listeners(solution: Solution) -> Mask:
 
     One constant chance of being right must explain their answers about as well as the model does, and far
     better than it would for any usual listener. So a poor listener who gains from a higher SNR stays.
+
+    Lucky guesses blur that evidence. So where there are any, it is enough that mere guessing explains the
+    answers about as well as the model does, and clearly better than being drawn from the others would.
     """
     answers, by = solution.answers, solution.answers.listener
 
@@ -35,13 +39,22 @@ def nonsense_listeners(solution: Solution) -> Mask:
 
     heard = answers.share_heard(by)
     constant = log_likelihood(answers.guess_rate + (1 - answers.guess_rate) * heard[by.level])
-    listening = by_model(np.zeros(by.size)) > constant + _SOME_EVIDENCE
+    as_fitted = by_model(np.zeros(by.size))
+    listening = as_fitted > constant + _SOME_EVIDENCE
 
     advantage = by.means(_effects(solution, "listener"))
     median, better = np.quantile(advantage, [0.5, ndtr(1)])  # nonsense cannot widen the better half
-    lowest_usual = median - _USUAL_SDS * max(better - median, _LEAST_LISTENER_SD)
-    as_usual = by_model(np.maximum(lowest_usual - advantage, 0))
-    return ~listening & (constant > as_usual + _STRONG_EVIDENCE) & (heard < _MOST_HEARD_OF_NONSENSE)
+    sd = max(better - median, _LEAST_LISTENER_SD)
+    as_usual = by_model(np.maximum(median - _USUAL_SDS * sd - advantage, 0))
+    nonsense = ~listening & (constant > as_usual + _STRONG_EVIDENCE) & (heard < _MOST_HEARD_OF_NONSENSE)
+
+    guessing = log_likelihood(answers.guess_rate)
+    may_guess = (by.sums(answers.guess_rate) > 0) & (as_fitted < guessing + _SOME_EVIDENCE)
+    if may_guess.any():
+        log_prior = -(_SCORES**2) / 2 - logsumexp(-(_SCORES**2) / 2)
+        by_score = np.column_stack([by_model(median + score * sd - advantage) for score in _SCORES])
+        nonsense |= may_guess & (guessing > logsumexp(by_score + log_prior, axis=1) + _SOME_EVIDENCE)
+    return nonsense
 
 
 def suspect_items(solution: Solution) -> Mask:
