@@ -15,6 +15,7 @@ from gesilab.report import adaptive, conditions, own_ears
 from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.report.wording import (
+    GUESSES_CENSORED,
     METRIC_LABELS,
     counted,
     likelihood,
@@ -148,6 +149,8 @@ def _srts(findings: Findings, fit: ModelFit | None) -> Iterator[str]:
         f"posterior under {likelihood(answering.has_parts)}. Such an SRT more than {CENSORING_MARGIN_DB:g} "
         "dB outside the tested range was censored, and enters means at that bound."
     )
+    if guessing:
+        yield GUESSES_CENSORED
     if findings.adaptive:
         yield f"In those fits, each {noun}’s allowance was taken off its SNR."
     else:

@@ -15,6 +15,9 @@ TOO_FEW_PIPS = (
     "ρ would leave the range that GESI’s authors used, and a listener who hears less would be predicted to "
     "do better."
 )
+GUESSES_CENSORED = (
+    "If mere guessing explained the answers better than the curve did, the SRT was censored at its estimate."
+)
 GESI_VARIANTS = {
     "gesi": "Each listener’s own ρ",
     ONE_RHO: "One ρ for everybody",

@@ -6,7 +6,7 @@ from gesilab.auditory.metrics import METRICS
 from gesilab.report.hearing_loss import text as loss_text
 from gesilab.report.mixed import text as model_text
 from gesilab.report.references import MIXED_MODEL, SPLIT_HALF, references
-from gesilab.report.wording import METRIC_LABELS, counted, likelihood, listed
+from gesilab.report.wording import GUESSES_CENSORED, METRIC_LABELS, counted, likelihood, listed
 from gesilab.table_analysis import text
 from gesilab.table_analysis.findings import Findings
 from gesilab.table_analysis.predictions import Predictions
@@ -14,10 +14,11 @@ from gesilab.table_analysis.predictions import Predictions
 
 def paragraph(findings: Findings) -> str:
     table, options = findings.table, findings.options
+    guessing = bool(table.rows["guess_rate"].any())
     model = model_text.methods(
         findings.model,
         text.noun(findings),
-        guessing=bool(table.rows["guess_rate"].any()),
+        guessing=guessing,
         fixed_lapse=options.lapse is not None,
         one_spread=options.one_spread,
     )
@@ -29,6 +30,7 @@ def paragraph(findings: Findings) -> str:
             f"{LAPSE_RATE:.0%} lapses, {likelihood(has_parts)}. One that lay more than "
             f"{CENSORING_MARGIN_DB:g} dB outside the tested range was censored."
         )
+        sentences += [GUESSES_CENSORED] * guessing
     if findings.predictions:
         sentences += _prediction_methods(findings, findings.predictions)
     sentences += loss_text.methods(None if table.simulated else findings.hearing_loss)
