@@ -62,7 +62,7 @@ def answer(store: Store, token: str, reply: Reply) -> Receipt:
     receipt, step = Receipt(**run.view(reply.tab), feedback=None), run.path.steps[reply.step]
     if step.kind == "practice" and step.trial:
         correct = run.study.answer_key.is_right(step.trial.word, reply.value)
-        receipt["feedback"] = Feedback(correct=correct, word=run.study.materials.words[step.trial.word].text)
+        receipt["feedback"] = Feedback(correct=correct, word=run.study.mode.revealed(step.trial.word))
     return receipt
 
 
