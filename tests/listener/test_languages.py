@@ -38,3 +38,15 @@ def test_no_english_is_left_on_a_japanese_studys_pages(client, store):
         assert '<html lang="ja">' in page.text
         text = re.sub(r"<code.*?</code>|<[^>]+>|&#\w+;", " ", page.text)
         assert set(re.findall(r"[A-Za-z]{3,}", text)) <= {"Enter", "JavaScript"}
+
+
+@pytest.mark.parametrize(
+    ("masker", "noise"), [(None, "among other voices"), ("speech-shaped", "in background")]
+)
+def test_a_study_of_words_speaks_of_words_and_of_its_own_noise(client, store, masker, noise):
+    add_study(store, speech={"masker": masker})
+    visitor = Visitor(client, store)
+    visitor.consent()
+    page = visitor.answer_questions().text
+    assert f"Each word plays once, {noise}" in page
+    assert "The next word plays" in page and "That was the last word" in page
