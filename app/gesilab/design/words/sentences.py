@@ -62,7 +62,10 @@ def read(rows: list[Entry], language: str) -> Items:
         except ValueError as fault:
             problems.append(f"{row.place}: {str(fault).rstrip('.')}.")
     items, duplicates, _ = talkers.one_for_each_text(marked, language)
-    every_word = "Every word is scored, as the list has no `keywords` column and marks none with capitals."
+    every_word = (
+        "Every word is scored, as the list has no `keywords` column and marks none with capitals. "
+        "That includes the commonest words, which a listener can guess unheard."
+    )
     return Items(items, problems + duplicates, [] if has_column or has_capitals else [every_word])
 
 
