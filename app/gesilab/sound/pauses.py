@@ -22,4 +22,5 @@ def shortened(masker: Samples) -> Samples:
 def _quiet_from(masker: Samples, seconds: float) -> NDArray[np.bool_]:
     """For each step, whether the masker is quiet for this long from there."""
     energy, window = np.cumsum(np.square(masker))[::_STEP], frames(seconds) // _STEP
-    return energy[window:] - energy[:-window] < frames(seconds) * gain(rms_db(masker) + _QUIET_DB) ** 2
+    least = frames(seconds) * gain(rms_db(masker) + _QUIET_DB) ** 2
+    return np.asarray(energy[window:] - energy[:-window] < least)
