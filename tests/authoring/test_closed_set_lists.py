@@ -5,7 +5,12 @@ from collections import Counter
 
 import pytest
 
+from gesilab.design.editing.presets import PRESETS
+from gesilab.design.items import Word
 from gesilab.design.words import balance, choice, kinds
+from gesilab.services.authoring import list_file
+from gesilab.services.authoring.inputs import bundled_lists
+from gesilab.services.authoring.inputs.file_index import FileIndex
 from tests.support.corpus import TINY, tiny_settings, workbook
 from tests.support.lists import items, problems, read
 
@@ -25,11 +30,26 @@ def places(data, **options):
         'file,word,choices\na,went,"went, sent, bent"\nb,bent,sent bent went',
         "file,target,word1,word2,word3\na,went,went,sent,bent\nb,bent,went,sent,bent",
         "file,answer,Option 1,Option 2,Option 3\na,Went,went,sent,bent\nb,Bent,went,sent,bent",
+        "file,target,foils\na,went,sent bent\nb,bent,went sent",
+        "file,target,foils\na,went,sent/bent\nb,bent,went / sent",
+        "file,word,answer,target,alternative\na,ent,1,went,sent|bent\nb,ent,3,bent,went|sent",
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_every_way_to_give_a_set_gives_the_same(data):
     assert places(data) == [[("went", "bent sent went")], [("bent", "bent sent went")]]
+
+
+@pytest.mark.parametrize(
+    "pair", [("1,000", "2,000"), ("no, sir", "go"), ("ice cream", "scream"), ("a|b", "c"), ("<b>", "b")]
+)
+def test_a_choice_may_be_any_text_also_in_a_download(pair):
+    data = 'file,target,alternative\na,"{0}","{1}"\nb,"{1}","{0}"'.format(*pair)
+    assert places(data) == [[(each, " ".join(sorted(pair)))] for each in pair]
+    entries = items(data, "choices")
+    words = [Word(text=each.text, file=each.file, recording="", places=each.places) for each in entries]
+    written = list_file.written(list_file.Row(each.file, each, each.takes[0], None) for each in words)
+    assert [each.places for each in items(written, "choices")] == [each.places for each in entries]
 
 
 def test_capitals_never_single_out_the_answer():
@@ -51,6 +71,11 @@ def test_capitals_never_single_out_the_answer():
 )
 def test_digits_share_one_keypad_and_keep_their_leading_zeros(data, options):
     assert places(data, **options) == [[(digit, "0 5 8") for digit in each] for each in ("058", "805", "580")]
+
+
+def test_a_recording_is_found_by_a_name_that_has_lost_its_zeros():
+    index = FileIndex("the zip", dict.fromkeys(["058.wav", "007.wav", "012.wav", "12.wav"]))
+    assert [index.find(each) for each in ("58", "7", "12")] == ["058.wav", "007.wav", "12.wav"]
 
 
 @pytest.mark.parametrize("others", [("123", "456"), ("012", "456")])
@@ -95,12 +120,18 @@ def test_items_with_one_text_have_names_of_their_own():
         ("file,target,choices1,choices2\na,a b,a|c,b|d\nb,a b c,a|c,b|d", "3 places, but 2 sets"),
         ("file,digits\na,123\nb,03.05.2008 x\nc,456", "not a sequence of digits"),
         ("file,word1,word2,word3\na,Ann,got,two\nb,Tom,,six\nc,Tom,sold,six", "the choice is missing"),
+        ("file,target,alternative\na,veal,feel\nb,peen.,bean", "which listeners would see"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_row_that_does_not_fit_is_named(data, message):
     [problem] = problems(data)
     assert problem.startswith("list.csv, row 3: ") and message in problem
+
+
+def test_options_without_the_answer_are_no_matrix():
+    found = problems("file,answer,option1,option2\na,1,sent,bent\nb,went,dent,tent")
+    assert len(found) == 2 and all("is not among its choices" in each for each in found)
 
 
 def test_a_long_list_of_words_is_no_closed_set():
@@ -114,15 +145,42 @@ def chosen(entries, words_per_cell, seed=1):
     return tested, choice.choose_practice_words(entries, [], tested, settings, kinds.CLOSED_SETS)
 
 
+def pairs(count, *more):
+    rows = [f"{a}{n},{a}{n},{b}{n}" for n in range(count) for a, b in ("xy", "yx")]
+    return items("\n".join(["file,target,alternative", *rows, *more]), "choices")
+
+
+def test_no_item_tells_about_another_while_there_are_enough_sets():
+    answers = Counter()
+    for seed in range(20):
+        tested, practice = chosen(pairs(17), 4, seed)
+        sets = {entry.places[0].choices for entry in tested}
+        assert len(sets) == 16 and sets.isdisjoint(entry.places[0].choices for entry in practice)
+        assert not balance.remarks(tested, practice, "en")
+        answers.update(entry.text[0] for entry in tested)
+    assert answers["x"] == pytest.approx(160, abs=25)
+
+
+def test_the_preset_has_each_pair_once():
+    settings, entries = PRESETS["choices"].settings("rhymes"), bundled_lists.entries("en", kinds.CLOSED_SETS)
+    tested = choice.choose_test_words(entries, settings, kinds.CLOSED_SETS)
+    practice = choice.choose_practice_words(entries, [], tested, settings, kinds.CLOSED_SETS)
+    assert len({entry.places[0].choices for entry in tested}) == len(tested)
+    assert not balance.remarks(tested, practice, "en")
+
+
+def test_a_set_whose_answer_is_always_the_same_is_named():
+    assert "lone/never" in balance.remarks(pairs(0, "y,lone,never", "z,lone,never"), [], "en")[0]
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_a_cell_has_whole_pairs_and_practice_has_others(seed):
-    rows = [f"{a}{n},{a}{n},{b}{n}" for n in range(10) for a, b in ("xy", "yx")]
-    entries = items("\n".join(["file,target,alternative", *rows, "z,lone,never"]), "choices")
-    tested, practice = chosen(entries, 4, seed)
+def test_pairs_that_must_come_twice_share_a_cell_and_are_named(seed):
+    tested, practice = chosen(pairs(11), 4, seed)
     sets = [entry.places[0].choices for entry in tested]
-    assert sets[::2] == sets[1::2] and len(set(sets)) == 8
+    assert sets[:12:2] == sets[1:12:2] and len(set(sets)) == 10
     assert not {entry.places[0].choices for entry in practice} & set(sets)
-    assert not balance.remarks(tested, [], "en") and "lone/never" in balance.remarks(entries, [], "en")[0]
+    [remark] = balance.remarks(tested, practice, "en")
+    assert "beat the guess rate" in remark and remark.count("/") == 6
     assert chosen(tested[::-1] + [each._replace(group="practice") for each in practice], 4, seed) == (
         tested,
         [each._replace(group="practice") for each in practice],

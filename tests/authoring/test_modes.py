@@ -143,5 +143,5 @@ def test_a_sentence_takes_longer_than_a_word_and_a_rhyme_less_long():
     minutes = {each.name: each.minutes for each in starters.sizes()}
     # 383 s before and after the test; then the practice items and the test items, with their breaks
     assert minutes["sentences"] == round((383 + 4 * 17 + 80 * 16) / 60)
-    assert minutes["choices"] == round((383 + 4 * 6 + 120 * 5) / 60)
+    assert minutes["choices"] == round((383 + 4 * 6 + 60 * 5) / 60)
     assert minutes["short"] == 28

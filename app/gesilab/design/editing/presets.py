@@ -65,7 +65,7 @@ PRESETS = {
     "choices": Preset(
         "Rhyme test",
         "Listeners pick one of two similar words, with and without a simulated hearing loss.",
-        Design(snrs_db=(-16, -12, -8, -4, 0), words_per_cell=12, practice_words=4, fixed_level="noise"),
+        Design(snrs_db=(-16, -12, -8, -4, 0), words_per_cell=6, practice_words=4, fixed_level="noise"),
         PAPER_CONDITIONS[:2],
         "choices",
     ),

@@ -6,7 +6,6 @@ matter, and a list of only the chosen words gives the same choice again.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import islice
 
 from gesilab.design.seeded import digest
 from gesilab.design.settings import StudySettings
@@ -39,7 +38,8 @@ def choose_test_words(entries: list[Entry], settings: StudySettings, kind: Kind 
     if settings.speech.keep_lists_whole and any(entry.group for entry in pool):
         pool, which = _in_whole_lists(pool, settings, noun, which), f"{which} in balanced lists"
     else:
-        pool = list(islice(kind.ordered(pool), settings.word_count))
+        marked = sum(entry.group == PRACTICE for entry in entries)
+        pool = kind.chosen(pool, settings.word_count, settings.design.practice_words - marked)
     if len(pool) < settings.word_count:
         raise Refusal(
             f"Too few {noun}s: the design needs {settings.word_count} "

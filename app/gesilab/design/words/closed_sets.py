@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from statistics import multimode
 from typing import NamedTuple
 
 from gesilab.design.items import ChoiceSet
@@ -13,6 +14,8 @@ from gesilab.design.words.entries import Entry, Items, most, some_named, unreada
 MOST_PLACES, MOST_CHOICES, LONGEST_CHOICE = 10, 20, 40
 _LONGEST_TEXT = 250
 _SEPARATE_DIGITS = re.compile(r"\d(?:[\s,;_/-]+\d)+")
+_SEPARATORS, _DOUBTFUL_SEPARATORS = ("\n", "[|｜]", "[;；]", "[,、，]"), ("/", r"\s")
+_MARK = re.compile(r"[|*]|<.+>|&\w+;|[.!?。]$")
 
 
 class _Place(NamedTuple):
@@ -28,7 +31,7 @@ def are_listed(rows: list[Entry]) -> bool:
 
 
 def read(rows: list[Entry], language: str) -> Items:
-    rows, remarks = _with_leading_zeros([_with_plain_numbers(row) for row in rows])
+    rows, remarks = _with_leading_zeros([_with_plain_numbers(row) for row in _with_foils_apart(rows)])
     has_choices = any(any((*row.cells.foils, *row.cells.choices)) for row in rows)
     parts_are_choices = most(
         row.text.casefold() in _folded(row.cells.parts) and any(row.cells.parts[1:]) for row in rows
@@ -39,6 +42,7 @@ def read(rows: list[Entry], language: str) -> Items:
             places[row] = _places(row, has_choices, parts_are_choices)
         except ValueError as fault:
             problems.append(f"{row.place}: {fault}")
+    problems += _marked_answers(places)
     if places and not (has_choices or parts_are_choices):
         places, faults = _with_choices_from_all_rows(places)
         problems += faults
@@ -55,8 +59,7 @@ def _places(row: Entry, has_choices: bool, parts_are_choices: bool) -> list[_Pla
         raise ValueError("`alternatives` are other right spellings, which a closed set has no use for.")
     sets = [_choices(cell) for cell in cells.choices if cell]
     if any(cells.foils):
-        foils = [each.strip() for cell in cells.foils for each in re.split("[|;,、｜，；]", cell)]
-        places = [_Place(text, [text, *filter(None, foils)])]
+        places = [_Place(text, [text, *cells.foils])]
     elif parts_are_choices:
         places = [_Place(text, [*filter(None, cells.parts)])]
     elif not has_choices:
@@ -85,10 +88,6 @@ def _require_valid(place: _Place) -> None:
     for choice in (answer, *place.choices):
         if fault := unreadable(choice, "choice", LONGEST_CHOICE):
             raise ValueError(fault)
-        if markup := re.search(r"[|*]|<.+>|&\w+;", choice):
-            raise ValueError(
-                f"“{choice}” holds {markup[0]}, which listeners would see. Give the choice alone."
-            )
     if not folded:
         return
     if answer.casefold() not in folded:
@@ -101,9 +100,46 @@ def _require_valid(place: _Place) -> None:
         )
 
 
+def _marked_answers(places: dict[Entry, list[_Place]]) -> list[str]:
+    """A choice may be any text, unless a mark that only right answers have would give it away."""
+    wrong = {
+        choice
+        for own in places.values()
+        for place in own
+        for choice in _folded(place.choices)
+        if choice != place.answer.casefold()
+    }
+    return [
+        f"{row.place}: “{answer}” holds {mark[0]}, which listeners would see, and the wrong choices do not. "
+        "Give the choice alone."
+        for row, own in places.items()
+        for answer, choices in own
+        if (mark := _MARK.search(answer))
+        and answer.casefold() not in wrong
+        and sum(bool(_MARK.search(each)) for each in choices) == 1
+    ]
+
+
+def _with_foils_apart(rows: list[Entry]) -> list[Entry]:
+    """One cell may hold several. What is part of a right answer, as the comma of 1,000 is, separates none."""
+    cells, answers = [cell for row in rows for cell in row.cells.foils if cell], "".join(r.text for r in rows)
+    usual = [each for each in _DOUBTFUL_SEPARATORS if most(re.search(each, cell) for cell in cells)]
+    if any(re.search(each, cell) for each in _SEPARATORS for cell in cells):
+        usual = []
+    between = "|".join(["\n", *(each for each in (*_SEPARATORS, *usual[:1]) if not re.search(each, answers))])
+    return [
+        row._replace(cells=row.cells._replace(foils=tuple(_split("\n".join(row.cells.foils), between))))
+        for row in rows
+    ]
+
+
 def _choices(cell: str) -> list[str]:
     """Split at the first kind of separator that the cell has, so that a choice may hold the later kinds."""
-    between = next((each for each in (r"[|｜\n]", "[;；]", "[,、，]", "/") if re.search(each, cell)), r"\s")
+    found = (each for each in (*_SEPARATORS, *_DOUBTFUL_SEPARATORS) if re.search(each, cell))
+    return _split(cell, next(found, "\n"))
+
+
+def _split(cell: str, between: str) -> list[str]:
     return [each.strip() for each in re.split(between, cell) if each.strip()]
 
 
@@ -137,7 +173,7 @@ def _with_leading_zeros(rows: list[Entry]) -> tuple[list[Entry], list[str]]:
     lacks_zeros = any("0" in text for text in texts) and not any(text.startswith("0") for text in texts)
     if not lacks_zeros or most(map(_is_one_choice, rows)):
         return rows, []
-    usual = Counter(map(len, texts)).most_common(1)[0][0]
+    usual = max(multimode(map(len, texts)))
     short = dict.fromkeys(text for text in texts if len(text) < usual)
     read_as = some_named(f"{text} as {text.zfill(usual)}" for text in short)
     return (

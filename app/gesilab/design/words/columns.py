@@ -36,7 +36,8 @@ _SERIES = {  # a list may have several columns of each, such as foil1 and foil2
     "keywords": re.compile(r"(?:keywords?|kw|(?:target|scored|scoring)words|キーワード)(\d*)"),
     "foils": re.compile(r"(?:alternative|foils?|distract[eo]rs?)(\d*)"),
     "choices": re.compile(r"(?:choices|options|選択肢)(\d*)"),
-    "parts": re.compile(r"(?:word|digit|place|slot|choice|option)(\d+)"),
+    "options": re.compile(r"(?:choice|option)(\d+)"),  # one set, with a choice in each column
+    "parts": re.compile(r"(?:word|digit|place|slot)(\d+)"),
 }
 _OF_A_MATRIX = {"name", "verb", "number", "numeral", "adjective", "object", "noun"}
 _TEXTS = {"word", "sentence", "digits", "parts.1"}  # a list needs one of these
@@ -88,10 +89,13 @@ def _roles(row: Row) -> dict[str, int]:
     series = {role: _numbered(headings, pattern) for role, pattern in _SERIES.items()}
     if len(matrix := [at for at, each in enumerate(headings) if each in _OF_A_MATRIX]) >= 4:
         series["parts"] = series["parts"] or matrix
-    if len(series["parts"]) < 2:
-        del series["parts"]
+    for role in ("options", "parts"):
+        if len(series[role]) < 2:
+            del series[role]
     if "alternatives" in roles and len(series["foils"]) == 1 and "alternative" in headings:
         del series["foils"]  # the list is one of words with other spellings
+    if series.get("foils") and "target" in headings:
+        roles["word"] = headings.index("target")  # a column `answer` or `word` then holds something else
     return roles | {
         f"{role}.{number}": at for role, found in series.items() for number, at in enumerate(found)
     }

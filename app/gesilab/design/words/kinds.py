@@ -1,6 +1,6 @@
 """The kinds of list, one for each response mode, and telling which kind a list is."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gesilab.design.items import ModeName, Word
@@ -15,7 +15,7 @@ class Kind(NamedTuple):
     read: Callable[[list[Entry], str], Items]  # from the rows and the language
     bundled_list: str
     longest_s: float  # of the speech in a recording
-    ordered: Callable[[list[Entry]], Iterable[Entry]] = list  # the order in which ranked items are chosen
+    chosen: Callable[[list[Entry], int, int], list[Entry]] = lambda ranked, count, practice: ranked[:count]
     remarks: Callable[[list[Entry], list[Entry], str], list[str]] = lambda tested, practice, language: []
     borrows_practice: bool = True  # whether bundled items can stand in for the list's own
 
@@ -27,7 +27,7 @@ class Kind(NamedTuple):
 WORDS = Kind("word", "words", typed_words.read, "words.csv", 10, remarks=typed_words.remarks_on_variants)
 SENTENCES = Kind("sentence", "sentences", sentences.read, "sentences.csv", 20)
 CLOSED_SETS = Kind(
-    "choices", "closed sets", closed_sets.read, "choices.csv", 20, balance.balanced, balance.remarks, False
+    "choices", "closed sets", closed_sets.read, "choices.csv", 20, balance.chosen, balance.remarks, False
 )
 
 

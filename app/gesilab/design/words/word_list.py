@@ -125,7 +125,10 @@ def _entries(name: str, table: _Table) -> Iterator[Entry]:
             cells=Cells(
                 cell.get("sentence"),
                 "" if "word" in by_role or "sentence" in by_role else cell.get("digits", ""),
-                *(_series(cell, role) for role in ("keywords", "foils", "choices", "parts")),
+                keywords=_series(cell, "keywords"),
+                foils=_series(cell, "foils"),
+                choices=_series(cell, "choices") or _as_one_set(_series(cell, "options")),
+                parts=_series(cell, "parts"),
             ),
         )
 
@@ -137,6 +140,10 @@ def _text(cell: dict[str, str], by_role: dict[str, int]) -> str:
 
 def _series(cell: dict[str, str], role: str) -> tuple[str, ...]:
     return tuple(text for name, text in cell.items() if name.startswith(f"{role}."))
+
+
+def _as_one_set(options: tuple[str, ...]) -> tuple[str, ...]:
+    return ("\n".join(options),) if any(options) else ()
 
 
 def _by_role(row: Row, found: Columns) -> dict[str, str]:

@@ -38,6 +38,7 @@ def _answer(word: Word) -> dict[str, str]:
     if word.places:
         cells = {"target": word.text, "item_name": word.name}
         for number, place in enumerate(word.places, start=1):
-            cells |= {f"place{number}": place.answer, f"choices{number}": "|".join(place.choices)}
+            between = "|" if {"|", "｜"}.isdisjoint("".join(place.choices)) else "\n"
+            cells |= {f"place{number}": place.answer, f"choices{number}": between.join(place.choices)}
         return cells
     return {"word": word.text, "alternatives": "|".join(word.listed_alternatives)}

@@ -20,6 +20,7 @@ from gesilab.sound.files import AUDIO_SUFFIXES
 
 MOST_FILES = 20_000
 MOST_UNPACKED_BYTES = 4 * 10**9
+_MOST_ZEROS = 9
 # The last few cannot be read, but deserve a better message than "missing".
 _SOUND_SUFFIXES = AUDIO_SUFFIXES | {".aifc", ".au", ".caf", ".sph", ".w64", ".m4a", ".aac", ".wma", ".webm"}
 
@@ -52,7 +53,7 @@ class FileIndex:
 
     def find(self, wanted: str) -> str:
         """Find a recording by its name, in any case. The suffix and the folders above it may be left out."""
-        found = self._matches(wanted)
+        found = self._matches(wanted) or self._with_leading_zeros(wanted)
         if not found:
             raise Refusal(f"{wanted} is missing from {self.name}")
         if len(found) > 1:
@@ -75,6 +76,11 @@ class FileIndex:
             if parts[-len(asked) :] == asked[-len(parts) :]
         ]
         return [file for parts, file in matches if parts == asked] or [file for _, file in matches]
+
+    def _with_leading_zeros(self, wanted: str) -> list[str]:
+        """A spreadsheet turns the name 058 into 58."""
+        names = ("0" * count + wanted for count in range(1, _MOST_ZEROS + 1) if wanted.isdecimal())
+        return [file for name in names for file in self._matches(name)]
 
 
 def _parts(name: str) -> tuple[str, ...]:
