@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from gesilab.scoring.sentence_key import SentenceKey
-from gesilab.scoring.words import partial_credit
+from gesilab.scoring.words import fold, partial_credit
 
 _LEAST_LIKENESS = 0.5
 
@@ -33,5 +33,11 @@ def _nearest(stray: str, keyword: str, language: str, is_one_word: bool) -> tupl
     """How like the keyword the stray text is, or in an unspaced language the piece of it that is most so."""
     lengths = [] if is_one_word else range(max(1, len(keyword) - 1), len(keyword) + 2)
     pieces = {stray[start : start + length] for length in lengths for start in range(len(stray) - length + 1)}
-    scored = [(partial_credit(each, [keyword], language), each) for each in sorted(pieces) or [stray]]
+    scored = [(_likeness(each, keyword, language), each) for each in sorted(pieces) or [stray]]
     return max(scored, key=lambda pair: (pair[0], -abs(len(pair[1]) - len(keyword))))
+
+
+def _likeness(typed: str, keyword: str, language: str) -> float:
+    """Swapped letters, as in "teh", count as two errors, which a short word could not otherwise afford."""
+    is_shuffled = sorted(fold(typed, language)) == sorted(fold(keyword, language))
+    return max(partial_credit(typed, [keyword], language), _LEAST_LIKENESS * is_shuffled)
