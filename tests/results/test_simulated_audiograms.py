@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gesilab.analysis.prediction.rho import d_at
+from gesilab.analysis.psychometric import proportion_correct
 from gesilab.auditory.hearing import Hearing
 from gesilab.design.procedures import stimuli
 from gesilab.services.results import indices
@@ -47,6 +48,11 @@ def test_they_take_the_audiograms_in_turn_and_answer_as_their_own_ears_predict(c
     assert all(
         impaired.chance_right(each) < normal.chance_right(each) for each in stimuli.every(study.settings)
     )
+
+    no_loss = dict.fromkeys(factors, np.ones(2))
+    stated = GesiListener(study, series, Population(srt_db=2, between_db=0), 1, no_loss)
+    chances = np.reshape([stated.chance_right(each) for each in stimuli.every(study.settings)], (4, 4))
+    assert chances.mean(axis=0)[:2] == pytest.approx(proportion_correct([0, 6], 2, 4), abs=1e-5)
 
     page, report = staff.read(here), exported(store, study, "report", cohort="simulated").decode()
     for text in (page, report):

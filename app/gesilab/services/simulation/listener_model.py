@@ -147,8 +147,10 @@ class GesiListener(SimulatedListener):
         line, reference = plan.rho_line, population.condition or plan.fit_conditions[0]
         srt_db = self._random.normal(population.srt_db, population.between_db)
         target_pct = 100 * proportion_correct(snrs_db[reference], srt_db, population.spread_db)
-        weights = _sigmoid_that_gives(target_pct, d_at(by_group[reference], line.at(TYPICAL_PIPS)))
-        rho = plan.stated_rho if own_ears else line.at(fmean(self._pips))
+        typical_rho, rho = (
+            plan.stated_rho if own_ears else line.at(pips) for pips in (TYPICAL_PIPS, fmean(self._pips))
+        )
+        weights = _sigmoid_that_gives(target_pct, d_at(by_group[reference], typical_rho))
         factors = own_ears or dict.fromkeys(by_group, np.ones(1))
         self._chances = {
             name: sigmoid.percent(weights, (factors[name] * d_at(its, rho))[..., None]) / 100

@@ -53,10 +53,8 @@ def assumptions(population: AnyPopulation | None, mode: ResponseMode) -> str:
             f"(seed {population.seed}). {shared}Nothing else affects their answers, not even the sounds."
         )
     condition = population.condition or "the first condition that the sigmoid was fitted on at the time"
-    whose = (
-        " for normal hearing," * population.has_audiograms
-        + f" at {TYPICAL_PIPS} pips," * population.tone_pips
-    )
+    at_pips = f" at {TYPICAL_PIPS} pips," * population.tone_pips
+    whose = " for normal hearing," if population.has_audiograms else at_pips
     decided = "the other conditions" + " and the effect of each one’s audiogram" * population.has_audiograms
     return (
         f"Their stated SRT is {stated_db(population.srt_db)} in {condition},{whose} with a spread of "
