@@ -109,7 +109,9 @@ def test_censored_srts_count_at_their_bounds_and_a_far_miss_at_its_limit():
     assert (censored.censored, missed.gesi_status) == (1, Status.far_above_the_snrs)
     assert missed.predicted_db["gesi"] == 18 and found.overall.errors["gesi"].rms_db > 6
     assert "Only a bound is known for 2 of the 14 SRTs" in text.notes(found)[0]
-    assert b"L7,hard,60.0,11.0,above range" in against_loss(found, False, {}).file("csv")
+    drawing = against_loss(found, False, {})
+    assert b"L7,hard,60.0,11.0,above range" in drawing.file("csv")
+    assert "GESI, beyond this limit" in [each.get_text() for each in drawing.figure.legends[0].get_texts()]
 
 
 def test_a_prediction_beyond_a_bound_is_right_and_such_a_bound_does_not_bend_the_line():

@@ -50,6 +50,11 @@ class HeldOutSrt:
     predicted_db: dict[Predictor, float | None]
     gesi_status: Status
 
+    @property
+    def gesi_is_at_limit(self) -> bool:
+        """Whether GESI's SRT lies too far outside the SNRs to be located, and stands at that limit."""
+        return self.gesi_status in (Status.far_below_the_snrs, Status.far_above_the_snrs)
+
 
 @dataclass(frozen=True)
 class PredictorError:

@@ -26,6 +26,7 @@ from gesilab.report.wording import counted
 _OBSERVED: dict[str, Any] = {"color": INK, "marker": "o", "linestyle": ""}
 _CENSORED = {side: _OBSERVED | {"marker": marker, "mfc": "none"} for side, marker in ((-1, "v"), (1, "^"))}
 _GESI: dict[str, Any] = {"color": "#d55e00", "marker": "D", "mfc": "none", "linestyle": ""}
+_GESI_AT_LIMIT = _GESI | {"marker": "x"}
 _LINE: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
 _NARROWEST_DB_HL = 20
 
@@ -53,13 +54,15 @@ def _panel(axes: Axes, srts: Sequence[HeldOutSrt]) -> dict[str, dict[str, Any]]:
     values = [(each.loss_db, each.srt_db, each.predicted_db["gesi"], each.censored) for each in srts]
     loss_db, srt_db, gesi_db, censored = np.array(values, float).reshape(-1, 4).T
     size, known = cloud(len(srts)), np.isfinite(srt_db)
+    is_far = np.array([each.gesi_is_at_limit for each in srts], bool)
     axes.vlines(loss_db, srt_db, gesi_db, FAINT, linewidth=0.8, zorder=0)
     entries = {}
     for label, look, chosen, y_db in (
         ("observed", _OBSERVED, known & (censored == 0), srt_db),
         ("above this bound", _CENSORED[1], censored > 0, srt_db),
         ("below this bound", _CENSORED[-1], censored < 0, srt_db),
-        ("GESI, held out", _GESI, np.isfinite(gesi_db), gesi_db),
+        ("GESI, held out", _GESI, np.isfinite(gesi_db) & ~is_far, gesi_db),
+        ("GESI, beyond this limit", _GESI_AT_LIMIT, is_far, gesi_db),
     ):
         if chosen.any():
             plot(axes, loss_db[chosen], y_db[chosen], look, size)

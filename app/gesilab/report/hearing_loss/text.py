@@ -13,7 +13,6 @@ LABELS: dict[Predictor, str] = {
     "mean": "ignoring the audiogram",
 }
 UNCHECKED = "Apart from your own listeners, no prediction has been checked against people with this software."
-_AT_A_LIMIT = Status.far_below_the_snrs, Status.far_above_the_snrs
 
 
 def answer(found: HearingLoss) -> str:
@@ -34,7 +33,6 @@ def answer(found: HearingLoss) -> str:
 def notes(found: HearingLoss) -> list[str]:
     """What the errors lack, and why."""
     sentences, made = [], found.overall.errors
-    statuses = [each.gesi_status for each in found.srts]
     if missing := [each.gesi_status for each in found.srts if each.predicted_db["gesi"] is None]:
         reasons = listed([_why(each) for each in dict.fromkeys(missing)], "or")
         sentences.append(f"GESI does not predict {_some(len(missing), found)}, because {reasons}.")
@@ -48,7 +46,7 @@ def notes(found: HearingLoss) -> list[str]:
             f"Only a bound is known for {_some(n_censored, found)}. Such an SRT counts at its bound, and a "
             "prediction beyond that bound counts as right, so the true errors may be larger."
         )
-    if n_far := sum(status in _AT_A_LIMIT for status in statuses):
+    if n_far := sum(each.gesi_is_at_limit for each in found.srts):
         sentences.append(
             f"GESI puts {_some(n_far, found)} more than {FARTHEST_EXTRAPOLATION_DB:g} dB outside the SNRs. "
             "Such a prediction counts at that limit, so its error is at least as large as shown."
