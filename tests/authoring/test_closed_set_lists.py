@@ -193,3 +193,4 @@ def test_each_digit_comes_about_equally_often_at_each_place():
     tested, _ = chosen(found.entries, 20)
     for place in range(3):
         assert set(Counter(entry.text[place] for entry in tested).values()) <= {7, 8, 9}
+    assert not balance.remarks(tested[:8], [], "en")

@@ -4,11 +4,13 @@ import io
 
 import pandas as pd
 import pytest
+from sqlalchemy import delete
 
 from gesilab.services import erasure
 from gesilab.services.export import report
 from gesilab.services.monitoring import roster
 from gesilab.services.results import freezing, scoring
+from gesilab.store.tables import jobs
 from tests.results.support import exported, table
 from tests.support.closed_sets import GuessingEars, add_listed_study, add_rhyme_test
 from tests.support.staff import Staff
@@ -23,7 +25,10 @@ DESIGN = {"snrs_db": [-12, 0], "words_per_cell": 2, "block_size": 4, "practice_w
 @pytest.fixture
 def closed(store, tmp_path, monkeypatch):
     monkeypatch.setattr(report, "figure_files", lambda *_: {})  # they take seconds
-    return add_listed_study(store, tmp_path, ITEMS, DESIGN)
+    study = add_listed_study(store, tmp_path, ITEMS, DESIGN)
+    with store.database.writing() as connection:
+        connection.execute(delete(jobs))  # no sound is needed
+    return study
 
 
 def answering(client, store, value, **changes):

@@ -8,6 +8,9 @@ choices with spaces between them, and a choice that holds a space or a double qu
 import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import starmap
+from operator import eq
 from statistics import fmean
 from typing import NamedTuple
 
@@ -38,13 +41,18 @@ class ChoiceKey(AnswerKey):
 
     def marks(self, item: int, answer: str) -> tuple[bool, ...]:
         pairs = zip(self.spoken[item], self.chosen(item, answer), strict=True)
-        return tuple(spoken == chosen for spoken, chosen in pairs)
+        return tuple(starmap(eq, pairs))
 
     def guess_rate(self, item: int) -> float:
-        return fmean(1 / count for count in self.n_choices[item])
+        return _guess_rate(self.n_choices[item])
 
     def chosen(self, item: int, answer: str) -> list[str]:
         return as_choices(answer, len(self.spoken[item]))
+
+
+@cache
+def _guess_rate(n_choices: tuple[int, ...]) -> float:
+    return fmean(1 / count for count in n_choices)
 
 
 def as_choices(answer: str, n_places: int) -> list[str]:

@@ -64,8 +64,10 @@ def word_flags(
 ) -> Iterator[Flag]:
     """Flags on the test items. Each needs more than a tenth of the items, and more than five."""
     fast_ms = 1000 * (noise_before_s + fastest_s)
-    counts: dict[FlagName, tuple[int, str]] = {
-        "repeated_answers": _repeats([word.value for word in words], language),
+    counts: dict[FlagName, tuple[int, str]] = {}
+    if not answering.guess_rate:  # repeats are natural among a few choices; see choosing.py
+        counts["repeated_answers"] = _repeats([word.value for word in words], language)
+    counts |= {
         "fast_answers": (
             sum(word.response_ms < fast_ms for word in words),
             f"were answered within {fastest_s:g} s of their start",
@@ -74,8 +76,6 @@ def word_flags(
         "redownloaded_words": (sum(word.downloads > 1 for word in words), "were downloaded more than once"),
         "hidden_tab": (sum(word.hidden for word in words), "were answered with the tab hidden at some point"),
     }
-    if answering.guess_rate:
-        del counts["repeated_answers"]  # they are natural among a few choices; see choosing.py
     for name, (count, what) in counts.items():
         if count > max(FEW_WORDS, _MANY_SHARE * len(words)):
             yield Flag(name, f"{count} of {len(words)} {answering.item_noun}s {what}.")

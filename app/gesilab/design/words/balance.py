@@ -69,7 +69,7 @@ def remarks(tested: list[Entry], practice: list[Entry], language: str) -> list[s
         times, heard = [counts[each] for each in answers], [with_practice[each] for each in answers]
         if max(times) > 2 * min(times) + 1:
             uneven.append("/".join(choices))
-        elif max(heard) == 1 and 2 * sum(heard) > len(choices):
+        elif len(tested[0].places) == 1 and max(heard) == 1 and 2 * sum(heard) > len(choices):
             telling.append("/".join(choices))
     found = []
     if uneven:
