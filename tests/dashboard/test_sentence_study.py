@@ -11,7 +11,7 @@ from gesilab.design.editing import study_file
 from gesilab.design.editing.validation import InvalidSettings, validated
 from gesilab.design.modes.sentence import SentenceMode
 from gesilab.design.modes.spellings import KeywordSpellings
-from gesilab.design.scoring_settings import Scoring
+from gesilab.design.settings import Scoring
 from gesilab.services import studies
 from gesilab.services.authoring import creation
 from gesilab.services.monitoring import spellings

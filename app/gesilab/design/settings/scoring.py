@@ -1,4 +1,4 @@
-"""The section [scoring] of a study's settings."""
+"""The [scoring] section of a study's settings."""
 
 from gesilab.design.section import Section
 
