@@ -14,7 +14,8 @@ from gesilab.services.authoring import creation, drafts
 from gesilab.services.monitoring import spellings
 from gesilab.services.participation import enrolment
 from gesilab.store import tables
-from gesilab.web.authoring.form import NOT_TYPED, StudyForm
+from gesilab.web.authoring.field_names import NOT_TYPED
+from gesilab.web.authoring.form import StudyForm
 from tests.support.corpus import (
     all_recipes,
     audio,

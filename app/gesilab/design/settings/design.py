@@ -2,10 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import (
-    Field,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
 from gesilab.design.conditions import (
     Snrs,

@@ -2,14 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    HttpUrl,
-    StringConstraints,
-    field_validator,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, HttpUrl, StringConstraints, field_validator, model_validator
 
 from gesilab.design.recruitment.id_lists import one_by_one
 from gesilab.design.section import Code, Line, Name, Section

@@ -2,11 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import (
-    Field,
-    StringConstraints,
-    model_validator,
-)
+from pydantic import Field, StringConstraints, model_validator
 
 from gesilab.design import maskers
 from gesilab.design.conditions import (

@@ -16,10 +16,12 @@ from gesilab.services.authoring import checks, creation, starters
 from gesilab.services.authoring.inputs import bundled_lists
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
-from gesilab.web.authoring.form import MOST_UPLOAD_BYTES, NOT_TYPED, StudyForm, UploadsDep
+from gesilab.web.authoring.field_names import NOT_TYPED
+from gesilab.web.authoring.form import StudyForm
 from gesilab.web.context import FormDep, StoreDep, StudyDep
 from gesilab.web.once import done
 from gesilab.web.pages import environment, page
+from gesilab.web.uploads import MOST_UPLOAD_BYTES, UploadsDep
 
 router = APIRouter(include_in_schema=False, max_body_size=MOST_UPLOAD_BYTES)
 

@@ -1,19 +1,17 @@
 """The one form that makes, copies and changes a study."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from fastapi import Depends, Request
 from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
 from gesilab.design.conditions import Condition
 from gesilab.design.editing import flat, merging, study_file
 from gesilab.design.editing.fields import study_settings
-from gesilab.design.editing.presets import PRESETS
+from gesilab.design.editing.presets import PRESETS, Preset
 from gesilab.design.editing.validation import InvalidSettings, missing_codes, validated
 from gesilab.design.maskers import BABBLE, BUILT_IN, SPEECH_SHAPED
 from gesilab.design.settings import BUNDLED, PAPER_CONDITIONS, StudySettings
@@ -24,24 +22,11 @@ from gesilab.services.authoring.discarding import WouldDiscard
 from gesilab.services.authoring.drafts import SLOTS, Draft
 from gesilab.store.store import Store
 from gesilab.web.authoring import edits
+from gesilab.web.authoring.field_names import MASKER_OF_ROW, WAS, comparable, lists_of_rows, renumbered, typed
 
-MOST_UPLOAD_BYTES = 2 * 10**9
-
-# Only an upload names a file. A path that was typed would reach the server's own files.
-NOT_TYPED = (*SLOTS, "results", "optional_studies")
 _FOLDED_OF_RECRUITER = ("recruiter.admit", "recruiter.refuse", "recruiter.not_from_studies")
 _IN_PLAIN_VIEW = ("speech.words", "speech.recordings", "speech.response")
-_MASKER_OF_ROW = re.compile(r"(conditions|extra_noises)\.[0-9]{1,4}\.masker")  # layout refuses paths
-_WAS = ".was"  # ends the name of a hidden field that has the stored name of a row's condition
 _SET_BY_PRESET = {name for each in PRESETS.values() for name in each.design.model_fields_set}
-
-
-async def _uploads(request: Request) -> dict[str, UploadFile]:
-    fields = (await request.form()).items()
-    return {name: each for name, each in fields if isinstance(each, UploadFile) and each.filename}
-
-
-UploadsDep = Annotated[dict[str, UploadFile], Depends(_uploads)]
 
 
 @dataclass
@@ -67,7 +52,7 @@ class StudyForm:
         values["source"] = BUNDLED if values["speech.words"] == BUNDLED else "own"
         values["speech_shaped"] = flat.as_text(values["speech.masker"] == SPEECH_SHAPED)
         seen, maskers = (
-            merging.fingerprints(_comparable(values)),
+            merging.fingerprints(comparable(values)),
             layout.kept_maskers(store, original) if original else {},
         )
         return cls(Draft(store, token), original, values, seen, kept_maskers=maskers)
@@ -79,7 +64,7 @@ class StudyForm:
         form = cls.opened(store, original, fields.get("draft", ""))
         seen = fields.get("seen", "")
         fields = fields | form._take_maskers(uploads)
-        form.posted = edits.edited_fields(seen, _typed(_renumbered(fields)))
+        form.posted = edits.edited_fields(seen, typed(renumbered(fields)))
         for slot in SLOTS:
             if upload := uploads.get(f"upload.{slot}"):
                 form.draft.put(slot, upload.filename or "", upload.file)
@@ -88,18 +73,18 @@ class StudyForm:
                 form.draft.remove(slot)
         files = {f"speech.{slot}": "" for slot in SLOTS if f"remove.{slot}" in form.posted}
         files |= {f"speech.{slot}": path.name for slot, path in form.draft.files.items()}
-        form.clashes = merging.clashes(seen, _comparable(form.posted | files), _comparable(form.values))
-        replaced = tuple(f"{name}." for name in _lists_of_rows() if name in form.posted)
+        form.clashes = merging.clashes(seen, comparable(form.posted | files), comparable(form.values))
+        replaced = tuple(f"{name}." for name in lists_of_rows() if name in form.posted)
         form.values = {name: text for name, text in form.values.items() if not name.startswith(replaced)}
         form.values |= form.posted
         if "conditions" in form.posted:
-            form.values |= {name: text for name, text in _renumbered(fields).items() if name.endswith(_WAS)}
+            form.values |= {name: text for name, text in renumbered(fields).items() if name.endswith(WAS)}
         return form
 
     @property
     def uploads(self) -> dict[str, Path]:
         unwanted = ("words", "recordings") if self.values["source"] == BUNDLED else ()
-        chosen = {text for name, text in self.values.items() if _MASKER_OF_ROW.fullmatch(name)}
+        chosen = {text for name, text in self.values.items() if MASKER_OF_ROW.fullmatch(name)}
         maskers = {
             layout.OF_CONDITIONS + name: path for name, path in self.draft.maskers.items() if name in chosen
         }
@@ -124,7 +109,7 @@ class StudyForm:
     def renamed(self) -> dict[str, str]:
         """By a condition's new name, the name that it is stored under."""
         rows = [f"conditions.{row}" for row in self.rows("conditions")]
-        names = {self.values.get(f"{row}.name", "").strip(): self.values.get(row + _WAS, "") for row in rows}
+        names = {self.values.get(f"{row}.name", "").strip(): self.values.get(row + WAS, "") for row in rows}
         stored = [each.name for each in self.original.settings.conditions] if self.original else []
         return {new: old for new, old in names.items() if old in stored and old != new}
 
@@ -150,31 +135,12 @@ class StudyForm:
     def given(self) -> dict[str, Any]:
         """The settings as the form gives them, before they are validated."""
         given = flat.nested(study_settings(), self.posted, _starting_point(self.original))
-        if not self.original and (preset := PRESETS.get(self.values["preset"])):
-            given["design"] = preset.design.model_dump(exclude_unset=True) | given["design"]
-            given["speech"]["response"] = given["speech"].get("response") or preset.response
-            if _are_the_papers(given["conditions"]):  # as the form showed them, so they follow the preset
-                given["conditions"] = [each.model_dump() for each in preset.conditions]
         if self.original:
             _keep_shared_algorithms(given["conditions"], self.renamed)
-            results = {
-                (each.name, each.algorithm): each.results for each in self.original.settings.conditions
-            }
-            for row in given["conditions"]:
-                row["results"] = (
-                    results.get((row.get("name"), row.get("algorithm")))
-                    if row.get("external") in (True, "true")
-                    else None
-                )
-        speech, files = given["speech"], self.files
-        stays = {*files, *["masker"] * (speech.get("masker") == BABBLE)}
-        speech |= {slot: None for slot in ("leading_sentence", "masker", "babble_from") if slot not in stays}
-        if self.values["speech_shaped"] == "true":
-            speech |= {"masker": SPEECH_SHAPED, "babble_from": None}
-        if self.values["source"] == BUNDLED:
-            speech |= {"words": BUNDLED, "recordings": None}
-        elif speech["words"] == BUNDLED or not self.original or "remove.words" in self.values:
-            speech["words"] = layout.NO_LIST
+            _keep_results(given["conditions"], self.original)
+        elif preset := PRESETS.get(self.values["preset"]):
+            _follow_preset(given, preset)
+        self._choose_sources(given["speech"])
         return given
 
     def refused(self, refusal: Refusal) -> Self:
@@ -189,13 +155,24 @@ class StudyForm:
             self.problems, self.faults = InvalidSettings({}, refusal.problems).labelled()
         return self
 
+    def _choose_sources(self, speech: dict[str, Any]) -> None:
+        """Make the settings that name files agree with the uploads and the choices beside them."""
+        stays = {*self.files, *["masker"] * (speech.get("masker") == BABBLE)}
+        speech |= {slot: None for slot in ("leading_sentence", "masker", "babble_from") if slot not in stays}
+        if self.values["speech_shaped"] == "true":
+            speech |= {"masker": SPEECH_SHAPED, "babble_from": None}
+        if self.values["source"] == BUNDLED:
+            speech |= {"words": BUNDLED, "recordings": None}
+        elif speech["words"] == BUNDLED or not self.original or "remove.words" in self.values:
+            speech["words"] = layout.NO_LIST
+
     def _take_maskers(self, uploads: dict[str, UploadFile]) -> flat.Flat:
         """Keep the maskers that were uploaded in rows. Each row's field then names its upload."""
         by_field = {name.removeprefix("upload."): each for name, each in uploads.items()}
         return {
             name: self.draft.put_masker(each.filename or "", each.file, self.kept_maskers)
             for name, each in by_field.items()
-            if _MASKER_OF_ROW.fullmatch(name)
+            if MASKER_OF_ROW.fullmatch(name)
         }
 
     def _newly_missing_codes(self, settings: StudySettings) -> dict[str, str]:
@@ -215,12 +192,31 @@ def _starting_point(original: Study | None) -> dict[str, Any]:
     return defaults | {"design": {}}
 
 
+def _follow_preset(given: dict[str, Any], preset: Preset) -> None:
+    """The preset decides whatever the user has left as the form showed it."""
+    given["design"] = preset.design.model_dump(exclude_unset=True) | given["design"]
+    given["speech"]["response"] = given["speech"].get("response") or preset.response
+    if _are_the_papers(given["conditions"]):
+        given["conditions"] = [each.model_dump() for each in preset.conditions]
+
+
+def _keep_results(conditions: list[dict[str, Any]], original: Study) -> None:
+    """The form has no field for `results`, so a condition keeps its own while it has the same algorithm."""
+    results = {(each.name, each.algorithm): each.results for each in original.settings.conditions}
+    for row in conditions:
+        row["results"] = results.get((row.get("name"), row.get("algorithm"))) if _is_external(row) else None
+
+
+def _is_external(row: dict[str, Any]) -> bool:
+    return row.get("external") in (True, "true")
+
+
 def _keep_shared_algorithms(conditions: list[dict[str, Any]], renamed: Mapping[str, str]) -> None:
     """An algorithm is renamed with its condition, unless other conditions name it: that would split it."""
     shared = {row.get("algorithm") for row in conditions} - {None}
     for row in conditions:
         was = renamed.get(row.get("name", ""))
-        if was in shared and row.get("external") in (True, "true") and not row.get("algorithm"):
+        if was in shared and _is_external(row) and not row.get("algorithm"):
             row["algorithm"] = was
 
 
@@ -229,37 +225,3 @@ def _are_the_papers(conditions: list[dict[str, Any]]) -> bool:
         return tuple(map(Condition.model_validate, conditions)) == PAPER_CONDITIONS
     except ValidationError:
         return False
-
-
-def _typed(fields: flat.Flat) -> flat.Flat:
-    return {
-        name: text
-        for name, text in fields.items()
-        if name.startswith("remove.")
-        or _MASKER_OF_ROW.fullmatch(name)
-        or (name.rsplit(".", 1)[-1] not in NOT_TYPED and not name.endswith(_WAS))
-    }
-
-
-def _comparable(values: flat.Flat) -> dict[str, flat.Flat]:
-    """By setting, what was typed and the names of the uploaded files."""
-    files = {name: text for name, text in values.items() if name.removeprefix("speech.") in SLOTS}
-    return edits.by_setting(_typed(values) | files)
-
-
-def _lists_of_rows() -> list[str]:
-    return [each.name for each in study_settings().members if each.kind == "sections"]
-
-
-def _renumbered(fields: dict[str, str]) -> flat.Flat:
-    """Close the gaps that removed rows have left, so that an error's row is the one on the page."""
-    prefixes = {
-        (name, str(old)): f"{name}.{new}"
-        for name in _lists_of_rows()
-        for new, old in enumerate(flat.rows(fields, name), start=1)
-    }
-    renumbered = {}
-    for key, text in fields.items():
-        name, row, member = (*key.split(".", 2), "", "")[:3]
-        renumbered[f"{prefixes[name, row]}.{member}" if (name, row) in prefixes else key] = text
-    return renumbered

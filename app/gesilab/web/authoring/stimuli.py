@@ -16,11 +16,11 @@ from gesilab.services.jobs import queue
 from gesilab.services.participation import enrolment
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter, Reader
-from gesilab.web.authoring.form import MOST_UPLOAD_BYTES, UploadsDep
 from gesilab.web.context import FormDep, StoreDep, StudyDep, redirect
 from gesilab.web.listener import entry
 from gesilab.web.once import done
 from gesilab.web.pages import page
+from gesilab.web.uploads import MOST_UPLOAD_BYTES, UploadsDep
 
 router = APIRouter(prefix="/studies/{study}/stimuli", include_in_schema=False)
 

@@ -14,12 +14,12 @@ from gesilab.services.audiograms.listing import Participant
 from gesilab.services.authoring import drafts
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter
-from gesilab.web.authoring.form import UploadsDep
 from gesilab.web.context import FormDep, StoreDep, StudyDep
 from gesilab.web.monitoring import audiogram_form
 from gesilab.web.monitoring.audiogram_form import AudiogramForm
 from gesilab.web.once import done
 from gesilab.web.pages import page
+from gesilab.web.uploads import UploadsDep
 
 router = APIRouter(prefix="/studies/{study}/audiograms", include_in_schema=False)
 

@@ -17,11 +17,11 @@ from gesilab.services.simulation.listener_model import Population, usual_populat
 from gesilab.services.simulation.record import AnyPopulation
 from gesilab.store.store import Store
 from gesilab.web.access import Experimenter
-from gesilab.web.authoring.form import UploadsDep
 from gesilab.web.context import StoreDep, StudyDep
 from gesilab.web.forms import posted
 from gesilab.web.monitoring.audiograms import gathered
 from gesilab.web.once import done
+from gesilab.web.uploads import UploadsDep
 
 router = APIRouter(include_in_schema=False)
 
