@@ -31,9 +31,9 @@ def by_model(table):
 
 METHODS = {
     "Alone, all conditions, as if independent": partial(alone, by="listener", sentences=False),
-    "Alone, all conditions": partial(alone, by="listener"),
+    "Alone, all conditions": partial(alone, by="listener", sentences=True),
     "Alone, each condition, as if independent": partial(alone, by=CELL, sentences=False),
-    "Alone, each condition": partial(alone, by=CELL),
+    "Alone, each condition": partial(alone, by=CELL, sentences=True),
     "The mixed model, each condition": by_model,
 }
 

@@ -42,5 +42,10 @@ if __name__ == "__main__":
     for n_sentences in (10, 20, 80):
         for correlation in (0, 0.3, 0.6):
             listeners = [listen(n_sentences, correlation, random) for _ in range(N_LISTENERS)]
-            columns = n_sentences, correlation, *judged(listeners), judged(listeners, sentences=False)[-1]
+            columns = (
+                n_sentences,
+                correlation,
+                *judged(listeners, sentences=True),
+                judged(listeners, sentences=False)[-1],
+            )
             print("|", " | ".join(map(str, columns)), "|", flush=True)

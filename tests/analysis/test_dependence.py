@@ -78,6 +78,24 @@ def test_60_choices_of_two_give_an_srt_to_a_listener_and_not_to_a_guesser(true_d
     assert least <= np.mean([fit.srt_db is not None for fit in fits]) <= most
 
 
+def test_a_score_that_guessing_explains_gets_a_cautious_bound_and_keeps_its_weight_in_means():
+    fit = fit_srt(SNRS_DB, [2, 3, 2, 3, 4], 5, 0.5)
+    assert (fit.srt_db, fit.reason) == (None, "above range")
+    assert fit.bound_db < 3 and fit.value_db == pytest.approx(6, abs=1)
+
+
+def test_guessers_at_the_top_of_their_tracks_do_not_cost_the_others_their_model():
+    random = np.random.default_rng(0)
+    shape = {"snrs_db": (-3, 0, 3), "words_per_cell": 13, "guess_rate": 0.5, "between_db": 1, "item_sd_db": 0}
+    drawn = Population(srts_db=(0,), **shape).draw(16, random)
+    guesser = drawn.listener < 4
+    drawn.rows["snr_db"][guesser] = 10 + 3 * drawn.rows["snr_db"][guesser]
+    drawn.rows["n_correct"][guesser] = drawn.rows["snr_db"][guesser] + 20 * random.normal(size=156) < 10
+    fit = fit_model(*drawn.table)
+    assert fit.left_out == ["L0", "L1", "L2", "L3"]
+    assert fit.conditions[0].srt.value_db == pytest.approx(drawn.srts_db[4:].mean(), abs=1)
+
+
 def test_a_few_unlucky_sentences_are_not_taken_for_flat_scores():
     snr_db, correct = SNRS_DB.repeat(3), [5, 0, 1] * 5
     assert fit_srt(snr_db, correct, 5, sentences=False).reason == "scores do not rise"

@@ -50,7 +50,7 @@ class SrtFit:
         ci_db: The ends of its 95% interval. None if there is a `reason`.
         spread_db: The Gaussian's σ. None if there is a `reason`.
         bound_db: If censored, the SNR beyond which the SRT lies: 3 dB outside the tested range, or the
-            estimate itself if mere guessing explains the answers better than the curve does.
+            interval's lower end if mere guessing explains the answers better than the curve does.
         reason: "below range" or "above range" if censored; "too few trials" if there was nothing to fit;
             "scores do not rise" if they are flat or fall as the SNR rises.
         guess_rate: The proportion correct that the curve rises from.
@@ -65,6 +65,7 @@ class SrtFit:
     _curve_srt_and_spread_db: tuple[float, float] | None = None
     guess_rate: float = 0.0
     correlation: float = 0.0
+    _doubtful_srt_db: float | None = None
 
     @property
     def curve_parameters(self) -> tuple[float, float, float]:
@@ -73,8 +74,11 @@ class SrtFit:
 
     @property
     def value_db(self) -> float | None:
-        """The SRT, or its bound if censored. None if there is neither."""
-        return self.bound_db if self.srt_db is None else self.srt_db
+        """The SRT, or its bound if censored. None if there is neither.
+
+        If guessing explains the answers, the bound is far too low for a mean, so this is the estimate.
+        """
+        return next((x for x in (self.srt_db, self._doubtful_srt_db, self.bound_db) if x is not None), None)
 
     def curve(self, snr_db: ArrayLike) -> Floats:
         """The fitted proportion correct at each SNR, censored or not. NaN if there is no `value_db`."""
@@ -225,7 +229,9 @@ def _estimate(model: "Model", correct: Floats, trials: Floats, blank: SrtFit) ->
     if all_at_chance or max(srt, median) > highest:
         return replace(censored, bound_db=highest, reason="above range"), log_evidence
     if if_guessed.sum() > log_evidence:
-        return replace(censored, bound_db=srt, reason="above range"), log_evidence
+        return replace(
+            censored, bound_db=interval[0], reason="above range", _doubtful_srt_db=srt
+        ), log_evidence
     fit = replace(blank, srt_db=srt, ci_db=interval, spread_db=spread, _curve_srt_and_spread_db=(srt, spread))
     return fit, log_evidence
 

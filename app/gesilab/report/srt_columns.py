@@ -8,7 +8,8 @@ SRT_FIT: Columns = {
     "ci_low_db": "The lower end of its 95% interval.",
     "ci_high_db": "The upper end.",
     "spread_db": "The σ of the fitted cumulative Gaussian.",
-    "bound_db": "If censored, the SNR that the SRT lies beyond. A study's means use it in place of the SRT.",
+    "bound_db": "If censored, the SNR that the SRT lies beyond. A study's means use it in place of the SRT, "
+    "unless it is that of a score at chance and lies under 3 dB above the SNRs.",
     "reason": "below range or above range if censored; too few trials; or scores do not rise.",
 }
 

@@ -16,7 +16,8 @@ TOO_FEW_PIPS = (
     "do better."
 )
 GUESSES_CENSORED = (
-    "If mere guessing explained the answers better than the curve did, the SRT was censored at its estimate."
+    "If mere guessing explained the answers better than the curve did, only a lower bound is reported, "
+    "though the estimate enters means."
 )
 GESI_VARIANTS = {
     "gesi": "Each listener’s own ρ",

@@ -66,7 +66,7 @@ def fit_model(
     left_out = np.zeros_like(used)
     try:
         solution = _solve(Answers.of(rows[used], listener[used]), lapse, one_spread)
-        nonsense = solution.answers.listener.levels[outliers.nonsense_listeners(solution)]
+        nonsense = solution.answers.listener.levels[_nonsense(solution)]
         if len(nonsense):
             left_out = used & np.isin(listener, nonsense)
             used &= ~left_out
@@ -118,8 +118,21 @@ def _solve(
     return solution
 
 
+def _nonsense(solution: Solution) -> Mask:
+    """Tracks take guessers to the highest SNRs, where a few can flatten the curve that judges them."""
+    found, answers = outliers.nonsense_listeners(solution), solution.answers
+    if _rises(solution) or not answers.guess_rate.any():
+        return found
+    at_chance = answers.at_chance(answers.listener)
+    return found | at_chance if at_chance.mean() < 0.5 else found
+
+
+def _rises(solution: Solution) -> bool:
+    return not solution.curve.slope < LEAST_SLOPE_SES * np.sqrt(solution.covariance[SLOPE, SLOPE])
+
+
 def _check(solution: Solution) -> None:
-    if solution.curve.slope < LEAST_SLOPE_SES * np.sqrt(solution.covariance[SLOPE, SLOPE]):
+    if not _rises(solution):
         raise _NoModel(NO_RISE)
     if not solution.settled:
         raise _NoModel("the data are too few or too irregular for the fit to settle")
