@@ -48,7 +48,9 @@ def test_a_choice_may_be_any_text_also_in_a_download(pair):
     assert places(data) == [[(each, " ".join(sorted(pair)))] for each in pair]
     entries = items(data, "choices")
     words = [Word(text=each.text, file=each.file, recording="", places=each.places) for each in entries]
-    written = list_file.written(list_file.Row(each.file, each, each.takes[0], None) for each in words)
+    written = list_file.written(
+        kinds.CLOSED_SETS, [list_file.Row(each.file, each, each.takes[0], None) for each in words]
+    )
     assert [each.places for each in items(written, "choices")] == [each.places for each in entries]
 
 

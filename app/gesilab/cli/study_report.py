@@ -14,7 +14,7 @@ from gesilab.report.wording import listed
 def report(study: Study) -> Iterator[str]:
     """The words come first, so that the summary is what stays on the screen."""
     settings, design, words = study.settings, study.settings.design, study.materials.words
-    noun, talkers = study.mode.item_noun, items.talkers(study)
+    noun = study.mode.item_noun
     yield f"Test {noun}s, in the groups that rotate through the cells:"
     for index, word in enumerate(words):
         if index == len(study.test_words):
@@ -34,7 +34,7 @@ def report(study: Study) -> Iterator[str]:
         f"{noun.capitalize()}s": f"{settings.word_count} ({design.words_per_cell} per {design.cell_noun}) "
         f"in blocks of {conditions.block_sizes(settings)}, and {design.practice_words} for practice",
         "Answers": items.answering(study),
-        "Talkers": some_named(talkers),
+        "Talkers": some_named(study.talkers),
         "Listeners": f"recruited by {settings.recruiter.kind}"
         + f"; multiples of {settings.cell_count} balance" * (settings.cell_count > 1),
         "Duration": f"about {expected.minutes} minutes",

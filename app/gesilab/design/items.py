@@ -60,5 +60,11 @@ class Word(_Stored):
         return self.label or self.text
 
     @property
+    def other_spellings(self) -> list[str]:
+        """All that count as right beside the item's own. Those of a keyword are written keyword=spelling."""
+        of_keywords = (f"{each.text}={other}" for each in self.keywords for other in each.alternatives)
+        return [*self.alternatives, *of_keywords]
+
+    @property
     def takes(self) -> tuple[Take, ...]:
         return Take(talker=self.talker, file=self.file, recording=self.recording), *self.other_takes

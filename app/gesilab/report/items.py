@@ -6,14 +6,13 @@ from gesilab.design.study import Study
 
 def details(word: Word) -> dict[str, str]:
     """All but the item's name, by heading. What it does not have is empty."""
-    spellings = [f"{each.text}={other}" for each in word.keywords for other in each.alternatives]
     sets = dict.fromkeys(place.choices for place in word.places)
     answers = " ".join(place.answer for place in word.places)
     return {
         "Keywords": ", ".join(each.text for each in word.keywords),
         "Answer": answers if answers.casefold() != word.text.casefold() else "",
         "Choices": " + ".join("/".join(choices) for choices in sets),
-        "Also right": ", ".join([*word.alternatives, *spellings]),
+        "Also right": ", ".join(word.other_spellings),
         "File": ", ".join(
             f"{each.file} ({each.talker})" if each.talker else each.file for each in word.takes
         ),
@@ -40,7 +39,3 @@ def answering(study: Study) -> str:
         + f", with {counts} in each {mode.item_noun}" * (most > 1)
         + f"; guessing gets {guess_rate:.0%} right" * bool(guess_rate)
     )
-
-
-def talkers(study: Study) -> list[str]:
-    return sorted({take.talker for word in study.materials.words for take in word.takes if take.talker})

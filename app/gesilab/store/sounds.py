@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Collection, Mapping
 from itertools import islice
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Table, bindparam, select
 
 from gesilab.store.database import upsert
 from gesilab.store.files import Files
@@ -54,7 +54,7 @@ def read_measures(
     connection: Connection, name: str, keys: Collection[str], audiogram_id: int | None = None
 ) -> dict[str, bytes]:
     """One measure, for those of the sounds that have it: everyone's, or as made with this audiogram."""
-    table, whose = (own_measures, {"audiogram_id": audiogram_id}) if audiogram_id else (measures, {})
+    table, whose = _measures_of(audiogram_id)
     query = select(table.c.sound, table.c.value).filter_by(name=name, **whose)
     found: dict[str, bytes] = {}
     remaining = iter(keys)
@@ -67,7 +67,7 @@ def record_measures(
     connection: Connection, name: str, values: Mapping[str, bytes], audiogram_id: int | None = None
 ) -> None:
     """Nothing is stored for an audiogram that has been corrected, removed or erased meanwhile."""
-    table, whose = (own_measures, {"audiogram_id": audiogram_id}) if audiogram_id else (measures, {})
+    table, whose = _measures_of(audiogram_id)
     held = select(audiograms.c.id).filter_by(id=audiogram_id).with_for_update(read=True, key_share=True)
     rows = [{"sound": key, "name": name, "value": value, **whose} for key, value in sorted(values.items())]
     if rows and (not audiogram_id or connection.execute(held).first()):
@@ -81,3 +81,8 @@ def read_pitch(connection: Connection, recording: str) -> bytes | None:
 def record_pitch(connection: Connection, recording: str, f0_hz: bytes) -> None:
     row = {"recording": recording, "f0_hz": f0_hz}
     connection.execute(upsert(connection, pitch_tracks).on_conflict_do_nothing(), row)
+
+
+def _measures_of(audiogram_id: int | None) -> tuple[Table, dict[str, int]]:
+    """The table that holds them, and the values that mark them in it."""
+    return (own_measures, {"audiogram_id": audiogram_id}) if audiogram_id else (measures, {})

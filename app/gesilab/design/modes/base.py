@@ -11,8 +11,10 @@ from gesilab.analysis.task import Answering, Task
 from gesilab.design.items import Word
 from gesilab.design.modes.spellings import Spellings
 from gesilab.design.settings import StudySettings
+from gesilab.errors import Refusal
 from gesilab.scoring.answer_key import AnswerKey
 from gesilab.scoring.choice_key import Pick
+from gesilab.scoring.folding import is_kana
 
 
 class ResponseMode(ABC):
@@ -20,11 +22,13 @@ class ResponseMode(ABC):
 
     item_noun: ClassVar[str]  # what is heard in one trial, such as "sentence"
     scored_noun: ClassVar[str]  # what is counted as right or wrong, such as "keyword"
+    scores_parts: ClassVar[bool] = True  # or else an answer is right or wrong as a whole
     trial_s: ClassVar[float]  # the time that is allowed for hearing and answering an item,
     part_s: ClassVar[float] = 0  # and more for each of its keywords or places
     longest_answer: ClassVar[int]  # in characters
     how_answered: ClassVar[str] = "typed each"  # for the report's methods
     own_tables: ClassVar[tuple[str, ...]] = ()  # the exported tables that other modes do not have
+    item_columns: ClassVar[dict[str, str]] = {}  # what the table `words` adds or redefines, with meanings
     shows_answer: ClassVar[bool] = False  # if it is among those shown, so that any small hint gives it away
 
     def __init__(self, settings: StudySettings, words: Sequence[Word]) -> None:
@@ -67,6 +71,10 @@ class ResponseMode(ABC):
         """What a listener is told that they heard, after answering a practice item."""
         return self.words[item].text
 
+    def item_cells(self, item: int) -> list[str]:
+        """The item's values in the columns that `item_columns` adds."""
+        return []
+
     def answer_limit(self, item: int) -> int:
         """How many words the page lets a listener type, if it counts them."""
         return 0
@@ -86,3 +94,7 @@ class ResponseMode(ABC):
     @abstractmethod
     def simulated_answer(self, item: int, right: Sequence[bool], random: Generator) -> str:
         """A valid answer that the key marks as `right`."""
+
+    def _require_kana_if_japanese(self, answer: str) -> None:
+        if self.settings.language == "ja" and not is_kana(answer):
+            raise Refusal("The answer must be in kana.", "not_kana")

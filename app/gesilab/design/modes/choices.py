@@ -6,7 +6,7 @@ sentence five places with ten words each.
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from numpy.random import Generator
 
@@ -29,6 +29,7 @@ class ChoicesMode(ResponseMode):
     longest_answer = 1000
     how_answered = "answered each from a closed set"
     own_tables = ("choices", "confusions")
+    item_columns: ClassVar = {"choices": "Those of a place are parted by |, and the places by /."}
     shows_answer = True
 
     @cached_property
@@ -63,6 +64,9 @@ class ChoicesMode(ResponseMode):
             choices if is_fixed else shuffled_few(choices, seed, "choices", choices)
             for choices, is_fixed in self._orders[item]
         ]
+
+    def item_cells(self, item: int) -> list[str]:
+        return [" / ".join("|".join(each.choices) for each in self.words[item].places)]
 
     def picks(self, item: int, answer: str, seed: int) -> list[Pick]:
         places = zip(

@@ -6,14 +6,14 @@ page has asked for a shorter one, and the key makes sure that it does not pay.
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import ClassVar
 
 from numpy.random import Generator
 
 from gesilab.design.modes.base import ResponseMode
 from gesilab.design.modes.spellings import KeywordSpellings
-from gesilab.errors import Refusal
 from gesilab.scoring.finders import Leniency
-from gesilab.scoring.folding import in_capitals, is_kana
+from gesilab.scoring.folding import in_capitals
 from gesilab.scoring.keywords import capitalised
 from gesilab.scoring.sentence_key import SentenceKey
 from gesilab.scoring.splitting import is_unspaced
@@ -31,6 +31,10 @@ class SentenceMode(ResponseMode):
     trial_s, part_s = 6, 1.8
     longest_answer = 500
     own_tables = ("keywords",)
+    item_columns: ClassVar = {
+        "alternatives": "Other spellings that count as right, each as keyword=spelling, parted by |.",
+        "keywords": "The words that are scored, parted by spaces.",
+    }
 
     @cached_property
     def key(self) -> SentenceKey:
@@ -64,6 +68,9 @@ class SentenceMode(ResponseMode):
         text, language = self.words[item].text, self.settings.language
         return in_capitals(text, language) if capitalised(text, language) else text
 
+    def item_cells(self, item: int) -> list[str]:
+        return [" ".join(each.text for each in self.words[item].keywords)]
+
     def answer_limit(self, item: int) -> int:
         return self.key.sentence(item).limit
 
@@ -71,8 +78,7 @@ class SentenceMode(ResponseMode):
         return max(super().fastest_answer_s(item_s), round(item_s / 2, 1))
 
     def require_valid(self, item: int, answer: str) -> None:
-        if self.settings.language == "ja" and not is_kana(answer):
-            raise Refusal("The answer must be in kana.", "not_kana")
+        self._require_kana_if_japanese(answer)
 
     def simulated_answer(self, item: int, right: Sequence[bool], random: Generator) -> str:
         """The right keywords, and now and then one of another sentence in place of a wrong one."""

@@ -9,11 +9,11 @@ from gesilab.design.modes.base import ResponseMode
 from gesilab.design.modes.spellings import WordSpellings
 from gesilab.errors import Refusal
 from gesilab.scoring.word_key import WordKey
-from gesilab.scoring.words import is_kana
 
 
 class WordMode(ResponseMode):
     item_noun = scored_noun = "word"
+    scores_parts = False
     trial_s = 5
     longest_answer = 100
 
@@ -28,8 +28,7 @@ class WordMode(ResponseMode):
     def require_valid(self, item: int, answer: str) -> None:
         if not answer.strip():
             raise Refusal("An answer is required, even if it is a guess.")
-        if self.settings.language == "ja" and not is_kana(answer):
-            raise Refusal("The answer must be in kana.", "not_kana")
+        self._require_kana_if_japanese(answer)
 
     def simulated_answer(self, item: int, right: Sequence[bool], random: Generator) -> str:
         other = self.words[int(random.integers(len(self.words)))].text

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from statistics import multimode
 from typing import NamedTuple
 
-from gesilab.design.items import ChoiceSet
+from gesilab.design.items import ChoiceSet, Word
 from gesilab.design.words import talkers
 from gesilab.design.words.entries import Entry, Items, most, some_named, unreadable
 
@@ -48,6 +48,14 @@ def read(rows: list[Entry], language: str) -> Items:
         problems += faults
     items, faults = _labelled(_with_choice_sets(places))
     return Items(items, problems + faults, remarks)
+
+
+def write(word: Word) -> dict[str, str]:
+    cells = {"target": word.text, "item_name": word.name}
+    for number, place in enumerate(word.places, start=1):
+        between = "|" if {"|", "｜"}.isdisjoint("".join(place.choices)) else "\n"
+        cells |= {f"place{number}": place.answer, f"choices{number}": between.join(place.choices)}
+    return cells
 
 
 def _places(row: Entry, has_choices: bool, parts_are_choices: bool) -> list[_Place]:

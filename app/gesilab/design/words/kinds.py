@@ -13,6 +13,7 @@ class Kind(NamedTuple):
     response: ModeName
     holds: str
     read: Callable[[list[Entry], str], Items]  # from the rows and the language
+    write: Callable[[Word], dict[str, str]]  # by column, the cells that `read` makes this item of
     bundled_list: str
     longest_s: float  # of the speech in a recording
     chosen: Callable[[list[Entry], int, int], list[Entry]] = lambda ranked, count, practice: ranked[:count]
@@ -24,10 +25,26 @@ class Kind(NamedTuple):
         return MODES[self.response].item_noun
 
 
-WORDS = Kind("word", "words", typed_words.read, "words.csv", 10, remarks=typed_words.remarks_on_variants)
-SENTENCES = Kind("sentence", "sentences", sentences.read, "sentences.csv", 20)
+WORDS = Kind(
+    "word",
+    "words",
+    typed_words.read,
+    typed_words.write,
+    "words.csv",
+    longest_s=10,
+    remarks=typed_words.remarks_on_variants,
+)
+SENTENCES = Kind("sentence", "sentences", sentences.read, sentences.write, "sentences.csv", longest_s=20)
 CLOSED_SETS = Kind(
-    "choices", "closed sets", closed_sets.read, "choices.csv", 20, balance.chosen, balance.remarks, False
+    "choices",
+    "closed sets",
+    closed_sets.read,
+    closed_sets.write,
+    "choices.csv",
+    longest_s=20,
+    chosen=balance.chosen,
+    remarks=balance.remarks,
+    borrows_practice=False,
 )
 
 
@@ -68,7 +85,7 @@ def read_items(rows: list[Entry], language: str, response: ModeName | None = Non
 
 
 def to_state(response: ModeName, words: Sequence[Word]) -> ModeName | None:
-    """The setting `response` that keeps a study's mode. Before there were modes, any text was a word."""
+    """The setting `response` that keeps a study's mode. A stored list of words may look like sentences."""
     rows = [Entry("", word.file, word.text) for word in words]
     is_plain = _apparent(rows) is WORDS and not any(sentences.is_sentence(row.text) for row in rows)
     return None if response == "word" and is_plain else response

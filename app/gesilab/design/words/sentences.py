@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from gesilab.design.items import Keyword
+from gesilab.design.items import Keyword, Word
 from gesilab.design.words import talkers
 from gesilab.design.words.entries import Entry, Items, most, untypable
 from gesilab.scoring.keywords import capitalised, is_in_capitals, keywords_of, without_variations, words_of
@@ -67,6 +67,12 @@ def read(rows: list[Entry], language: str) -> Items:
         "That includes the commonest words, which a listener can guess unheard."
     )
     return Items(items, problems + duplicates, [] if has_column or has_capitals else [every_word])
+
+
+def write(word: Word) -> dict[str, str]:
+    spellings = (f"{each.text}={other}" for each in word.keywords for other in each.listed_alternatives)
+    keywords = " ".join(each.text for each in word.keywords)
+    return {"sentence": word.text, "keywords": keywords, "alternatives": "|".join(spellings)}
 
 
 def _with_its_sentence(row: Entry, language: str) -> Entry:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gesilab.design.items import Word
 from gesilab.design.words import talkers
 from gesilab.design.words.entries import Entry, Items, untypable
 from gesilab.scoring import variants
@@ -15,6 +16,10 @@ def read(rows: list[Entry], language: str) -> Items:
     faults = [f"{row.place}: {fault}" for row in rows if (fault := _fault(row.text, language))]
     items, duplicates, _ = talkers.one_for_each_text([row._replace(label=None) for row in rows], language)
     return Items(items, [*faults, *duplicates, *_alternatives_problems(items, language)], [])
+
+
+def write(word: Word) -> dict[str, str]:
+    return {"word": word.text, "alternatives": "|".join(word.listed_alternatives)}
 
 
 def remarks_on_variants(tested: list[Entry], practice: list[Entry], language: str) -> list[str]:

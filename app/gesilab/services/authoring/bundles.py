@@ -14,7 +14,7 @@ from gesilab.design.items import Take, Word
 from gesilab.design.maskers import SPEECH_SHAPED, Masker
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
-from gesilab.design.words import choice
+from gesilab.design.words import choice, kinds
 from gesilab.services.authoring import list_file
 from gesilab.services.authoring.inputs import bundled_lists, mixtures
 from gesilab.services.authoring.inputs.intake import key_of
@@ -78,7 +78,8 @@ def word_table(store: Store, study: Study) -> tuple[bytes, dict[str, Path]]:
             _file_names(store, [each[2] for each in listed]), listed, strict=True
         )
     ]
-    return list_file.written(rows), {row.file: store.recordings.path(row.take.recording) for row in rows}
+    table = list_file.written(kinds.of(study.materials.response), rows)
+    return table, {row.file: store.recordings.path(row.take.recording) for row in rows}
 
 
 def listed_words(study: Study) -> list[Word]:

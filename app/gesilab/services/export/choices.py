@@ -7,7 +7,6 @@ from gesilab.analysis.quality.sittings import Response
 from gesilab.report.table import Row
 from gesilab.scoring.choice_key import Pick
 from gesilab.services.export.table import CELL, CONDITION, LISTENER, STUDY, Export, Table
-from gesilab.services.results.snapshot import Snapshot
 from gesilab.store.tables import Record
 
 _PICK = {
@@ -17,27 +16,22 @@ _PICK = {
 }
 
 
-def _picks(snapshot: Snapshot, listener: Record) -> Iterator[tuple[int, Response, int, Pick]]:
-    """At each place of the listener's test items: the trial's number and answer, the place, and the pick."""
-    answers = (each for each in snapshot.responses(listener) if each.kind == "word")
-    for trial, each in enumerate(answers, start=1):
-        for place, pick in enumerate(
-            snapshot.study.mode.picks(each.word, each.value, listener.seed), start=1
-        ):
-            yield trial, each, place, pick
+def _picks(export: Export, listener: Record, answer: Response) -> Iterator[tuple[int, Pick]]:
+    """By place, from 1."""
+    return enumerate(export.snapshot.study.mode.picks(answer.word, answer.value, listener.seed), start=1)
 
 
 def _choices(export: Export) -> Iterator[Row]:
-    snapshot, words = export.snapshot, export.snapshot.study.materials.words
+    words = export.snapshot.study.materials.words
     for who, listener in export.listeners():
-        for trial, each, place, pick in _picks(snapshot, listener):
-            yield (
-                *who,
-                *(trial, each.condition, each.snr_db, words[each.word].name),
-                *(place, pick.spoken, pick.chosen, pick.spoken == pick.chosen),
-                *(pick.n_choices, pick.spoken_position, pick.chosen_position),
-                listener.id in snapshot.finishers and each.heard_once,
-            )
+        for trial, each, counted in export.test_answers(listener):
+            for place, pick in _picks(export, listener, each):
+                yield (
+                    *who,
+                    *(trial, each.condition, each.snr_db, words[each.word].name),
+                    *(place, pick.spoken, pick.chosen, pick.spoken == pick.chosen),
+                    *(pick.n_choices, pick.spoken_position, pick.chosen_position, counted),
+                )
 
 
 def _confusions(export: Export) -> Iterator[Row]:
@@ -45,8 +39,9 @@ def _confusions(export: Export) -> Iterator[Row]:
     counts = Counter(
         (conditions.index(each.condition), place, pick.spoken, pick.chosen)
         for listener in filter(snapshot.is_included, snapshot.listeners)
-        for _, each, place, pick in _picks(snapshot, listener)
-        if each.heard_once
+        for _, each, counted in export.test_answers(listener)
+        if counted
+        for place, pick in _picks(export, listener, each)
     )
     for (condition, *confusion), count in sorted(counts.items()):
         yield *export.study_cells, conditions[condition], *confusion, count

@@ -7,13 +7,11 @@ from gesilab.services.export.table import CELL, LISTENER, Export, Table
 
 
 def _keywords(export: Export) -> Iterator[Row]:
-    snapshot, study = export.snapshot, export.snapshot.study
+    study = export.snapshot.study
     for who, listener in export.listeners():
-        answers = (each for each in snapshot.responses(listener) if each.kind == "word")
-        for trial, each in enumerate(answers, start=1):
+        for trial, each, counted in export.test_answers(listener):
             sentence, marks = study.materials.words[each.word], study.answer_key.marks(each.word, each.value)
             heard = *who, trial, each.condition, each.snr_db, sentence.name
-            counted = listener.id in snapshot.finishers and each.heard_once
             for place, (keyword, right) in enumerate(zip(sentence.keywords, marks, strict=True), start=1):
                 yield *heard, place, keyword.text, right, counted
 

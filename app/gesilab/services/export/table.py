@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from gesilab.analysis.quality.sittings import Response
 from gesilab.report.table import Columns, ResultTable, Row
 from gesilab.services.results.snapshot import Snapshot
 from gesilab.store.tables import Record
@@ -47,6 +48,12 @@ class Export:
         for listener in self.snapshot.listeners:
             if (included := self.snapshot.is_included(listener)) or not self.included_only:
                 yield (*self.study_cells, listener.pseudonym, int(included)), listener
+
+    def test_answers(self, listener: Record) -> Iterator[tuple[int, Response, bool]]:
+        """Each with its trial's number, from 1, and whether it counts in the listener's own fits."""
+        answers = (each for each in self.snapshot.responses(listener) if each.kind == "word")
+        for trial, each in enumerate(answers, start=1):
+            yield trial, each, listener.id in self.snapshot.finishers and each.heard_once
 
 
 @dataclass(frozen=True)

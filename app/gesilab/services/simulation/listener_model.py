@@ -13,7 +13,6 @@ from gesilab.analysis.population import StatedPopulation
 from gesilab.analysis.prediction import sigmoid
 from gesilab.analysis.prediction.rho import FEWEST_PIPS, Floats, d_at
 from gesilab.analysis.psychometric import proportion_correct
-from gesilab.analysis.task import TYPED_WORDS
 from gesilab.design.analysis_plan import group_plan
 from gesilab.design.procedures.trials import Trial
 from gesilab.design.recipes import Calibration, Catch, Huggins, Pips
@@ -45,7 +44,7 @@ class Population(NamedTuple):
 
 def usual_population(study: Study) -> Population:
     """The default SRT is that of single words. Other items get the middle of their SNRs."""
-    if study.mode.answering == TYPED_WORDS:
+    if not study.mode.scores_parts:
         return Population()
     return Population(srt_db=study.settings.middle_snr_db(group_plan(study).fit_conditions[0]))
 

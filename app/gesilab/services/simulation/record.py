@@ -44,7 +44,7 @@ def assumptions(population: AnyPopulation | None, mode: ResponseMode) -> str:
         srts = listed([f"{stated_db(srt_db)} in {name}" for name, srt_db in population.srts_db.items()])
         shared = (
             f"The {mode.scored_noun}s of one trial share an SD of {stated_db(population.trial_sd_db)}. "
-        ) * (mode.average_task.n_scored > 1)
+        ) * mode.answering.has_parts
         return (
             f"Their SRTs were assumed to be {srts}. The SDs are {stated_db(population.between_db)} between "
             f"listeners, {stated_db(population.within_db)} between a listener’s conditions and "

@@ -202,7 +202,9 @@ def _follow_preset(given: dict[str, Any], preset: Preset) -> None:
 
 def _keep_results(conditions: list[dict[str, Any]], original: Study) -> None:
     """The form has no field for `results`, so a condition keeps its own while it has the same algorithm."""
-    results = {(each.name, each.algorithm): each.results for each in original.settings.conditions}
+    results: dict[object, str | None] = {
+        (each.name, each.algorithm): each.results for each in original.settings.conditions
+    }
     for row in conditions:
         row["results"] = results.get((row.get("name"), row.get("algorithm"))) if _is_external(row) else None
 

@@ -95,7 +95,7 @@ def _tab(request: Request, store: Store, study: Study, refusal: Refusal | None =
         "indexed_words": list(enumerate(study.materials.words)),
         "details": items.table(study),
         "answering": items.answering(study),
-        "talkers": items.talkers(study),
+        "talkers": study.talkers,
         "free_bytes": shutil.disk_usage(store.settings.data).free,
         "has_started": creation.has_started(store, study),
         "problems": str(refusal).splitlines() if refusal else [],
