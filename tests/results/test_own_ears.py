@@ -1,85 +1,36 @@
 """Laboratory participants with audiograms are predicted with their own ears, and with nobody else's."""
 
-import io
-import math
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
-import soundfile
 
 import gesilab
 from gesilab.auditory import gesi as gesi_module
-from gesilab.auditory.filterbank import filterbank
 from gesilab.auditory.hearing import Hearing
 from gesilab.auditory.metrics import METRICS
 from gesilab.design.measures import Gesi
-from gesilab.errors import Conflict
-from gesilab.services import backups, erasure, measuring, measuring_listeners, rendering, studies
+from gesilab.services import backups, measuring, measuring_listeners, rendering, studies
 from gesilab.services.audiograms import changes
 from gesilab.services.jobs import backlog
 from gesilab.services.jobs.queue import Kind
 from gesilab.services.participation import enrolment
-from gesilab.services.results import fitting, freezing, scoring, stored_results
-from gesilab.sound import mixing
+from gesilab.services.results import stored_results
 from gesilab.sound.levels import level_db_spl
 from gesilab.store import tables
+from tests.results.own_ears import FALLING, MILD, RISING, SEVERE, arrive, library_d, listen, predicted_d
 from tests.results.support import table, with_analysis
-from tests.support.ears import Ears
 from tests.support.needs import missing
 from tests.support.staff import Staff
 from tests.support.studies import add_study, pass_minutes, rows, run_jobs
 from tests.support.visitor import Visitor
 
 RELEASED = Path(__file__).parents[1] / "operations/releases/0.1.0/backup.zip"
-MILD = {250: 15, 1000: 20, 2000: 30, 4000: 45, 8000: 55}
-SEVERE = {250: 50, 1000: 60, 3000: 75, 8000: 90}
-# The better of these two depends on the word.
-RISING, FALLING = {250: 55, 1000: 40, 4000: 20}, {250: 10, 1000: 20, 4000: 45}
 
 
 @pytest.fixture
 def study(store):
     return add_study(store, analysis={"metrics": []})
-
-
-def arrive(client, store, study, participant, **ears):
-    query = enrolment.laboratory_query(store, study, participant)
-    return Visitor(client, store, Ears(**ears)).begin(**query)
-
-
-def listen(visitor, n_words=math.inf):
-    """For each test word, the recording and the part of the downloaded file that lies over it."""
-    heard = []
-    while len(heard) < n_words and visitor.go_to("word").view["steps"]:
-        clean = rendering.speech(visitor.store, visitor.step.sound.source.recording)
-        sent, _ = soundfile.read(io.BytesIO(visitor.sound().content))
-        heard.append(
-            (clean, sent[mixing.word_stretch(clean, visitor.run.study.settings.design.noise_before_s)])
-        )
-        visitor.answer()
-    return heard
-
-
-def library_d(heard, db_spl, *ears, rho=0.55):
-    """Words × ears, from the public function."""
-    return np.array(
-        [
-            [
-                gesilab.gesi(clean, sent, 48000, rho, gesilab.Listener(ear), level_db_spl(clean, db_spl)).d
-                for ear in ears
-            ]
-            for clean, sent in heard
-        ]
-    )
-
-
-def predicted_d(store, study, visitor):
-    """In the order heard. Each cell has one word."""
-    trials = table(store, study, "trials").query(f"listener == '{visitor.run.listener.pseudonym}'")
-    cells = table(store, study, "predictions")[["listener", "condition", "snr_db", "gesi_d"]]
-    return trials.merge(cells, how="left").gesi_d.to_numpy()
 
 
 @pytest.mark.postgresql(again=False)
@@ -201,67 +152,6 @@ def test_a_long_pause_does_not_lower_the_level_that_is_analysed(store, study):
         reference = measuring._reference(store, f"{pause_s} s", clean, Gesi.of(study))
         d.append(reference.compare(clean, listener=gesilab.Listener(RISING), align=False).d)
     assert d[1] == pytest.approx(d[0], abs=1e-4)
-
-
-@contextmanager
-def meanwhile(module, name, action):
-    """The action comes once, just after a job has called this function."""
-    original, actions = getattr(module, name), [action]
-
-    def followed(*arguments):
-        result = original(*arguments)
-        while actions:
-            actions.pop()()
-        return result
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(module, name, followed)
-        yield
-    assert not actions
-
-
-def test_a_job_that_is_overtaken_by_a_change_of_audiogram_stores_nothing(client, store, study):
-    visitor = arrive(client, store, study, "P1", pips=8)
-    heard = listen(visitor)
-    subject = str(visitor.run.listener.id)
-
-    def change_to(ear):
-        return lambda: changes.save(store, study, "P1", Hearing.of(ear))
-
-    with meanwhile(scoring, "summarise", change_to(SEVERE)):
-        scoring.score_finisher(store, study, subject)
-    assert not rows(store, tables.listener_results)
-    with meanwhile(measuring, "series_of", change_to(RISING)):
-        measuring_listeners.measure_gesi(store, study, f"{subject}/0", math.inf)
-    assert not rows(store, tables.own_measures)
-    run_jobs(store)
-    with meanwhile(fitting, "Snapshot", change_to(MILD)):
-        fitting.update(store, study, "real")
-    assert stored_results.analysis(store, study, "real") is None
-    assert np.isnan(predicted_d(store, study, visitor)).all()
-    run_jobs(store)
-    assert predicted_d(store, study, visitor)[:3] == pytest.approx(
-        library_d(heard[:3], 65, MILD).ravel(), abs=1e-6
-    )
-
-    freezing.request(store, study, "first", "real")
-    with pytest.raises(Conflict, match="being frozen"):
-        change_to(SEVERE)()
-
-
-def test_an_erasure_takes_their_measures_and_spares_those_of_an_equal_audiogram(client, store, study):
-    visitors = [arrive(client, store, study, each).finish() for each in ("P1", "P2", "P3")]
-    for each in ("P1", "P2", "P3"):
-        changes.save(store, study, each, Hearing.of(MILD))
-    with meanwhile(measuring, "series_of", lambda: erasure.withdraw(store, visitors[0].token)):
-        run_jobs(store)
-    assert not backlog.failures(store, study) and filterbank.cache_info().currsize == 0
-    before = predicted_d(store, study, visitors[2])
-    erasure.erase_listener(store, study, visitors[1].run.listener.pseudonym)
-    assert len(rows(store, tables.own_measures)) == 20
-    assert np.isfinite(before).all() and predicted_d(store, study, visitors[2]).tolist() == before.tolist()
-    erasure.erase_study(store, study)
-    assert not rows(store, tables.own_measures) and not rows(store, tables.pitch_tracks)
 
 
 @pytest.mark.postgresql(again=False)
