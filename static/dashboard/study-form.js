@@ -24,6 +24,14 @@ function followProcedure(procedure) {
   form.elements["design.fixed_level"].value = { adaptive: "noise", fixed: "speech" }[procedure] ?? "";
 }
 
+// Only an external condition has an algorithm, so each of the two fields follows the other.
+function followExternal(changed) {
+  const row = changed.closest("[data-row]");
+  const [external, algorithm] = ["external", "algorithm"].map((name) => row?.querySelector(`[id$=".${name}"]`));
+  if (changed === algorithm && algorithm.value.trim()) external.checked = true;
+  if (changed === external && algorithm && !external.checked) algorithm.value = "";
+}
+
 // Put the settings on request in the page, and in the templates of its new rows.
 function revealAll(parent) {
   for (const template of parent.querySelectorAll("template")) {
@@ -49,6 +57,8 @@ form.addEventListener("change", ({ target }) => {
   showWhatApplies();
   plot(target.closest("[data-row]"));
 });
+
+form.addEventListener("input", ({ target }) => followExternal(target));
 
 form.addEventListener("click", ({ target }) => {
   if (target.matches("[data-remove-row]")) target.closest("[data-row]").remove();

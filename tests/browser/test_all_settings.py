@@ -24,3 +24,9 @@ def test_the_form_shows_all_settings_on_request(server, store, new_page):
     expect(page.get_by_label("Response", exact=True)).to_be_visible()
     expect(page.get_by_label("Plurals")).to_be_visible()
     expect(page.locator("#name")).to_have_value("typed")
+
+    external, algorithm = (page.get_by_label(each, exact=True).first for each in ("External", "Algorithm"))
+    algorithm.fill("wiener")
+    expect(external).to_be_checked()
+    external.uncheck()
+    expect(algorithm).to_have_value("")

@@ -68,6 +68,7 @@ def test_names_are_equal_exactly_for_the_same_noise_and_the_same_processing():
         ({"extra_noises": [SSN | {"name": name} for name in "abcdef"]}, "28 conditions, and the limit is 24"),
         ({"extra_noises": [SSN | {"name": "x" * 35}]}, "over 40 characters"),
         ({"conditions": [{"name": "a", "masker": "babble"}]}, "nothing to repeat"),
+        ({"conditions": [{"name": "a", "algorithm": "nr", "external": False}]}, "change one of the two"),
         (
             {"conditions": [{"name": each, "algorithm": "nr", "results": each} for each in "ab"]},
             "different `results`",

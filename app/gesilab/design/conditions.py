@@ -88,12 +88,14 @@ class Condition(Section):
     @model_validator(mode="before")
     @classmethod
     def _an_algorithm_is_external(cls, given: object) -> object:
-        return given | {"external": True} if isinstance(given, dict) and given.get("algorithm") else given
+        return {"external": True} | given if isinstance(given, dict) and given.get("algorithm") else given
 
     @model_validator(mode="after")
     def _one_chain(self) -> Self:
         if self.ear and self.preset and self.audiogram:  # asking for the ear also checks it
             raise ValueError("give only one of `preset` and `audiogram`")
+        if self.algorithm and not self.external:
+            raise ValueError("a condition with an `algorithm` is `external`: change one of the two")
         if self.results and not self.external:
             raise ValueError("only an external condition takes results")
         if self.audiogram is None and self.compression_health != 0.5:
