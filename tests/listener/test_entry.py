@@ -122,6 +122,8 @@ def test_a_laboratory_link_is_personal_and_calibrates(client, store):
     link = enrolment.laboratory_query(store, study, "P01")
     for forged in ({}, {"id": "P01"}, link | {"id": "P02"}, link | {"key": "é"}):
         assert refusal(client.get("/s/pilot", params=forged)) == (403, "bad_link")
+    consent = client.get("/s/pilot", params=link).text
+    assert "The experimenter sets the volume" in consent and "You set the volume" not in consent
     participant = Visitor(client, store).begin(**link)
     assert participant.step.kind == "calibration"
     assert participant.answer(value="120").status_code == 422
