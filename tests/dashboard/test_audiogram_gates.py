@@ -3,6 +3,7 @@
 from gesilab.auditory.hearing import Hearing
 from gesilab.services.audiograms import changes
 from gesilab.services.monitoring import admission, roster
+from tests.results.support import exported
 from tests.support.ears import Ears
 from tests.support.forms import form_of
 from tests.support.studies import add_study
@@ -70,10 +71,19 @@ def test_the_experimenter_lets_someone_go_on_whose_audiogram_is_still_to_come(st
     assert staff.post(f"{remote.page}/admit").is_error and remote.run.listener.gate == "hearing"
 
 
-def test_one_poor_ear_loses_no_sitting_though_they_report_no_difficulty(study, staff, arrive):
+def test_one_poor_ear_loses_no_sitting_though_they_report_no_difficulty(store, study, staff, arrive):
     visitor = arrive(study, "P01", setting="laboratory", ears=Ears(headphones=False)).finish()
     assert visitor.run.listener.gate == "headphones"
     form_of(staff.get(visitor.page), "Let them go on").send(staff.client).raise_for_status()
     visitor.open()
     listener = visitor.finish().run.listener
     assert (listener.outcome, listener.words_answered) == ("completed", 20)
+
+    hard_of_hearing = arrive(study, "P02", setting="laboratory", hearing_difficulty="yes")
+    admission.admit_despite_hearing(store, study, hard_of_hearing.pseudonym)
+    hard_of_hearing.open()
+    hard_of_hearing.finish()
+    report = exported(store, study, "report").decode()
+    for reason in "reporting hearing difficulty", "failing the headphone check":
+        assert f"The results include 1 listener with no audiogram who went on after {reason}." in report
+    assert "GESI took normal ears for the 1 listener who reported hearing difficulty." in report

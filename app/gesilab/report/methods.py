@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from gesilab.analysis.findings import Findings
+from gesilab.analysis.findings import Findings, View
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.prediction.rho import FEWEST_PIPS
 from gesilab.analysis.psychometric import CENSORING_MARGIN_DB, LAPSE_RATE
@@ -30,9 +30,17 @@ from gesilab.sound.pips import PIP_COUNT, PIP_FREQUENCIES_HZ, PIP_STEP_DB
 
 
 def methods(
-    study: Study, findings: Findings, cohort: str, laboratory: bool, fit: ModelFit | None = None
+    study: Study,
+    findings: Findings,
+    cohort: str,
+    laboratory: bool,
+    fit: ModelFit | None = None,
+    past_headphones: int = 0,
 ) -> str:
-    """Write the paragraph. `laboratory` says whether any listener's level was calibrated with a meter."""
+    """Write the paragraph. `laboratory` says whether any listener's level was calibrated with a meter.
+
+    `past_headphones` counts the included listeners who failed the headphone check and have no audiogram.
+    """
     settings = study.settings
     parts = [
         _stimuli(study),
@@ -41,7 +49,7 @@ def methods(
         *_talkers(study),
         *study.mode.how_scored,
         *_levels(study),
-        *_screening(settings, any(view.n_audiograms for view in findings.views.values())),
+        *_screening(settings, findings.views.get("all"), past_headphones),
         *_srts(findings, fit),
     ]
     if findings.views:
@@ -113,7 +121,7 @@ def _levels(study: Study) -> list[str]:
     return sentences
 
 
-def _screening(settings: StudySettings, with_audiograms: bool) -> Iterator[str]:
+def _screening(settings: StudySettings, view: View | None, past_headphones: int) -> Iterator[str]:
     screening = settings.screening
     gates = {
         f"were under {screening.minimum_age}": screening.minimum_age > 0,
@@ -123,8 +131,16 @@ def _screening(settings: StudySettings, with_audiograms: bool) -> Iterator[str]:
     }
     if closed := [gate for gate, is_used in gates.items() if is_used]:
         yield f"Those who {listed(closed, 'or')} were screened out."
-    if with_audiograms and (screening.normal_hearing or screening.headphones == "require"):
+    if view and view.n_audiograms and (screening.normal_hearing or screening.headphones == "require"):
         yield "Those with an audiogram were exempt from the screening of hearing and headphones."
+    exceptions = {
+        "reporting hearing difficulty": view.n_unmeasured_losses if view and screening.normal_hearing else 0,
+        "failing the headphone check": past_headphones if screening.headphones == "require" else 0,
+    }
+    for reason, count in exceptions.items():
+        if count:
+            some = counted(count, "listener")
+            yield f"The results include {some} with no audiogram who went on after {reason}."
     if screening.headphones == "record":
         yield "A Huggins-pitch headphone check was recorded, but screened nobody out."
     if settings.design.tone_pips:

@@ -10,8 +10,12 @@ from gesilab.report.wording import METRIC_LABELS, counted, listed
 
 
 def methods(study: Study, findings: Findings) -> Iterator[str]:
-    """There are none if no included listener has an audiogram."""
+    """There are none unless an included listener has an audiogram, or reports hearing difficulty."""
+    unmeasured = findings.views["all"].n_unmeasured_losses
     if not (count := findings.views["all"].n_audiograms):
+        if unmeasured:
+            some = counted(unmeasured, "listener")
+            yield f"GESI took normal ears for the {some} who reported hearing difficulty."
         return
     settings, item = study.settings, study.mode.item_noun
     health = Listener([0] * 7).compression_health  # the default, which an audiogram's ears have
@@ -27,7 +31,7 @@ def methods(study: Study, findings: Findings) -> Iterator[str]:
     if others := [METRIC_LABELS[each] for each in measures.metrics_of_hearing(study)]:
         yield f"{listed(others)} had the same audiograms, and also took the better ear."
     yield "An audiogram kept nobody out of the group’s SRTs or of GESI’s calibration."
-    if unmeasured := findings.views["all"].n_unmeasured_losses:
+    if unmeasured:
         yield (
             f"The calibration left out {counted(unmeasured, 'listener')} who reported hearing difficulty and "
             "had no audiogram, and whom GESI predicted with normal ears."

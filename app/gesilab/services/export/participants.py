@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from gesilab.design.steps.path import listener_path
 from gesilab.design.steps.stages import STAGES, stages_of
 from gesilab.design.study import Study
+from gesilab.services.participation import gates
 from gesilab.services.participation.places import IDLE_S
 from gesilab.services.results import cohorts
 from gesilab.services.results.snapshot import Snapshot
@@ -66,6 +67,18 @@ def participants(snapshot: Snapshot) -> Participants:
         _ages([int(each["age"]) for each in answers]),
         Counter(answer for each in answers for answer in each.items()),
     )
+
+
+def past_headphones(snapshot: Snapshot) -> int:
+    """How many included laboratory listeners went on after failing the headphone check, with no audiogram."""
+    with snapshot.store.database.reading() as connection:
+        return sum(
+            gates.has_failed_headphones(connection, each)
+            for each in snapshot.listeners
+            if each.setting == "laboratory"
+            and snapshot.is_included(each)
+            and each.id not in snapshot.audiograms
+        )
 
 
 def _ages(years: list[int]) -> Ages | None:

@@ -7,6 +7,7 @@ from gesilab.report import figures, page, wording
 from gesilab.report.figures import mixed
 from gesilab.report.methods import methods
 from gesilab.report.mixed.text import figure_titles
+from gesilab.services.export.participants import past_headphones
 from gesilab.services.export.review import review_sections
 from gesilab.services.export.table import iso
 from gesilab.services.results.snapshot import Snapshot
@@ -53,7 +54,8 @@ def report(snapshot: Snapshot, files: Mapping[str, bytes], frozen_as: str | None
         fits=snapshot.models,
         srt_pairs=predicted_srts(cells.of(cells.included)) if cells else {},
         assumptions=record.assumptions(record.population_in(details), snapshot.study.mode),
-        methods=methods(snapshot.study, findings, snapshot.cohort, laboratory, fit) if findings else None,
+        methods=findings
+        and methods(snapshot.study, findings, snapshot.cohort, laboratory, fit, past_headphones(snapshot)),
         **review_sections(snapshot),
         excluded=[
             (finisher, listener.excluded)

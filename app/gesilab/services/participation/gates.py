@@ -63,20 +63,30 @@ def readmit(connection: Connection, study: Study, listener: Record) -> None:
 
 
 def failed_headphone_attempts(connection: Connection, run: Run) -> int:
-    """How many attempts the listener has failed since they last passed, in all their sittings.
+    """How many attempts the listener has failed since they last passed, in all their sittings."""
+    return _failures_in_a_row(connection, run.listener)[-1]
+
+
+def has_failed_headphones(connection: Connection, listener: Record) -> bool:
+    """Whether the listener has ever failed as many attempts in a row as the gate allows."""
+    return max(_failures_in_a_row(connection, listener)) >= HEADPHONE_ATTEMPTS
+
+
+def _failures_in_a_row(connection: Connection, listener: Record) -> list[int]:
+    """The count of failed attempts since the last pass: at the start, and after each attempt.
 
     An attempt that was broken off does not count: its result was never shown.
     """
     trials = connection.execute(
         select(*responses.c["sitting", "part", "value", "expected"])
-        .filter_by(listener_id=run.listener.id, kind="headphones")
+        .filter_by(listener_id=listener.id, kind="headphones")
         .order_by(responses.c.sitting, responses.c.step)
     )
-    failed = 0
+    failed = [0]
     for _, attempt in groupby(trials, lambda trial: (trial.sitting, trial.part)):
         right = [int(trial.value) == trial.expected for trial in attempt]
         if len(right) == HEADPHONE_TRIALS:
-            failed = 0 if all(right) else failed + 1
+            failed.append(0 if all(right) else failed[-1] + 1)
     return failed
 
 
