@@ -85,7 +85,7 @@ def fit_and_predict(
         )
     weights = sigmoid.fit(points, heard_pct)
     if not (np.ptp(heard_pct) and np.ptp(points, axis=0).all() and (weights[:-1] < 0).any()):
-        return uncalibrated("word correct does not rise with the index in the subset")
+        return uncalibrated("the score does not rise with the index in the subset")
     lowest, highest = (tuple(end.tolist()) for end in (points.min(axis=0), points.max(axis=0)))
     calibration = Calibration("fitted", tuple(weights.tolist()), "", n_listeners, n_trials, lowest, highest)
     without = sigmoid.fits_without_each(weights, points, heard_pct, np.nonzero(fitted)[0], len(cells))

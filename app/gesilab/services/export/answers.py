@@ -53,7 +53,7 @@ def _of_the_mode(export: Export) -> dict[str, str]:
 
 
 def _allowance(export: Export) -> dict[str, str]:
-    about = "The part of the SNR that the track added for the word's difficulty."
+    about = "The part of the SNR that the track added for the item's difficulty."
     return {"allowance_db": about} if export.is_adaptive else {}
 
 
@@ -131,14 +131,14 @@ def _headphones(export: Export) -> Iterator[Row]:
 
 
 TRIALS = Table(
-    "One row for each test word that a listener answered.",
+    "One row for each test item that a listener answered.",
     {
         **LISTENER,
         **SITTING,
         "block": "Counts from 1.",
-        "trial": "The word's place among all the listener's test words, from 1.",
+        "trial": "The item's place among all the listener's test items, from 1.",
         **_WORD,
-        "counted": "1 if the word enters the listener's own fits: they finished, and it was played once.",
+        "counted": "1 if the item enters the listener's own fits: they finished, and it was played once.",
         "rho": "GESI's ρ in this sitting. Empty under 7 pips, unless the listener has an audiogram.",
         "downloads": "How often the browser fetched the sound. A reload fetches the next few again.",
         **ANSWERED,
@@ -151,8 +151,8 @@ TRIALS = Table(
     ),
 )
 PRACTICE = Table(
-    "One row for each practice word. None enters a fit.",
-    {**LISTENER, **SITTING, "trial": "Its place among the practice words, from 1.", **_WORD, **ANSWERED},
+    "One row for each practice item. None enters a fit.",
+    {**LISTENER, **SITTING, "trial": "Its place among the practice items, from 1.", **_WORD, **ANSWERED},
     _practice,
     more_columns=lambda export: _of_the_mode(export) | _talker(export),
 )

@@ -25,7 +25,7 @@ _PREDICTED: Columns = {
     **CALIBRATION,
     "fitted": "1 if the sigmoid was fitted on this cell, and 0 if it is only predicted.",
     "extrapolated": "1 if the index lies outside the range that the sigmoid was fitted on.",
-    "reason": f"too few pips, if a word of the cell was heard in a sitting with N̄pip under {FEWEST_PIPS}.",
+    "reason": f"too few pips, if an item of the cell was heard in a sitting with N̄pip under {FEWEST_PIPS}.",
 }
 _OBSERVED: Columns = {**CELL, **COUNTS, "observed_pct": "The percentage right."}
 _TRACK_END: Columns = {"track_end": "lowest or highest, if the track reached that end of the study's SNRs."}
@@ -135,8 +135,8 @@ PREDICTIONS = Table(
         **LISTENER,
         **_OBSERVED,
         **_PIP_MEAN,
-        "rho": "The listener's ρ. Each word is analysed at the ρ of its own sitting.",
-        "gesi_d": "GESI's index, averaged over the words that this listener heard in the cell.",
+        "rho": "The listener's ρ. Each item is analysed at the ρ of its own sitting.",
+        "gesi_d": "GESI's index, averaged over the items that this listener heard in the cell.",
         **_PREDICTED,
     },
     _predictions,
@@ -148,7 +148,7 @@ METRIC_PREDICTIONS = Table(
         **LISTENER,
         **_OBSERVED,
         "metric": "stoi, estoi, mbstoi, haspi_v2 or haspi_v1.",
-        "value": "Its mean over the cell's words that have one. For haspi_v1, the cepstral correlation.",
+        "value": "Its mean over the cell's items that have one. For haspi_v1, the cepstral correlation.",
         "second_value": "For haspi_v1, the high-level coherence.",
         **_PREDICTED,
     },

@@ -130,7 +130,7 @@ GROUP_PREDICTIONS = Table(
         **CELL,
         **COUNTS,
         "observed_pct": "The pooled percentage right.",
-        "predicted_pct": "The listeners' predictions, weighted by their words.",
+        "predicted_pct": "The listeners' predictions, weighted by their items.",
         **CALIBRATION,
         "n_fitted": "How many listeners' cells the sigmoid was fitted on.",
         "n_extrapolated": "How many lie outside the range that it was fitted on.",

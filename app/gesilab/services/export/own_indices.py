@@ -41,12 +41,12 @@ def _metric_columns(export: Export) -> Columns:
 
 
 OWN_INDICES = Table(
-    "One row for each test word of each finisher with an audiogram: its indices in their own ears. "
+    "One row for each test item of each finisher with an audiogram: its indices in their own ears. "
     "Empty until they are measured.",
     {
         **LISTENER,
-        "trial": "The word's place among all the listener's test words, as in the table trials.",
-        "word": "The word that was spoken.",
+        "trial": "The item's place among all the listener's test items, as in the table trials.",
+        "word": "The item that was spoken.",
         **CELL,
         "analysed_db_spl": "The level of the speech, or of fixed noise, in that sitting.",
         "rho": "GESI's ρ, as the study states it.",

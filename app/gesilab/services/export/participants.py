@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 
 from gesilab.design.steps.path import listener_path
-from gesilab.design.steps.stages import STAGES, stages_of
+from gesilab.design.steps.stages import stage_names, stages_of
 from gesilab.design.study import Study
 from gesilab.services.participation import gates
 from gesilab.services.participation.places import IDLE_S
@@ -89,15 +89,16 @@ def _ages(years: list[int]) -> Ages | None:
 
 def _stages(snapshot: Snapshot) -> list[Stage]:
     progress, ends = _progress(snapshot), Counter[tuple[str, str]]()
+    names = stage_names(snapshot.study)
     for listener in snapshot.listeners:
         if listener.gate:
-            ends[STAGES["headphones" if listener.gate == "headphones" else "questions"], "screened_out"] += 1
+            ends[names["headphones" if listener.gate == "headphones" else "questions"], "screened_out"] += 1
         elif not listener.outcome:
             kind = _furthest_kind(snapshot.study, listener, progress.get(listener.id))
             has_left = listener.active_at < snapshot.taken_at - IDLE_S
-            ends[STAGES[kind], "dropped_out" if has_left else "under_way"] += 1
+            ends[names[kind], "dropped_out" if has_left else "under_way"] += 1
     stages, reached = [], len(snapshot.listeners)
-    for name in stages_of(snapshot.study.settings):
+    for name in stages_of(snapshot.study):
         stopped = [ends[name, how] for how in ("screened_out", "dropped_out", "under_way")]
         stages.append(Stage(name, reached, *stopped))
         reached -= sum(stopped)

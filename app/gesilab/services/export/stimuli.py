@@ -16,7 +16,7 @@ from gesilab.services.results.snapshot import Snapshot
 from gesilab.sound.levels import SPEECH_DB_SPL
 
 _RHOS_PCT = range(40, 85, 5)
-_SPOKEN = {"talker": "Who says the word in this sound.", "file": "The name of that recording."}
+_SPOKEN = {"talker": "Who says the item in this sound.", "file": "The name of that recording."}
 METRIC_COLUMNS = {
     "stoi": {"stoi": "STOI."},
     "estoi": {"estoi": "ESTOI."},
@@ -86,7 +86,7 @@ def features(values: Floats) -> Floats:
 
 
 WORDS = Table(
-    "One row for each word of the study.",
+    "One row for each item of the study.",
     {
         "study": "The study's name.",
         "word": "As written.",
@@ -103,7 +103,7 @@ STIMULI = Table(
     "audiogram (see own_indices). Empty where one is not measured, or has no value.",
     {
         "study": "The study's name.",
-        "word": "The word that is spoken.",
+        "word": "The item that is spoken.",
         **CELL,
         "analysed_db_spl": "The level of the speech, or of fixed noise, that it was measured at.",
         **{f"gesi_d_rho_0{pct}": f"GESI's index at ρ = {pct / 100:.2f}." for pct in _RHOS_PCT},

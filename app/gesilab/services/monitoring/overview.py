@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from gesilab.design.steps.stages import STAGES, stages_of
+from gesilab.design.steps.stages import stage_names, stages_of
 from gesilab.design.study import Study
 from gesilab.services.jobs import backlog, queue
 from gesilab.services.monitoring import roster
@@ -137,15 +137,15 @@ def crowd(store: Store, study: Study, cohort: Cohort) -> Crowd:
 
 def _stages(study: Study, unfinished: list[Entry]) -> list[Stage]:
     """The path in order, with the words in a few stretches."""
-    total = study.settings.word_count
+    total, by_kind = study.settings.word_count, stage_names(study)
     size = -(-total // _WORD_STRETCHES)
 
     def place(stage: str, words_answered: int) -> str:
         first = min(words_answered, total - 1) // size * size
-        return f"Words {first + 1}–{min(first + size, total)}" if stage == "Words" else stage
+        return f"{stage} {first + 1}–{min(first + size, total)}" if stage == by_kind["word"] else stage
 
-    counts = Counter((place(STAGES[each.stage], each.words_answered), each.status) for each, _ in unfinished)
-    stages = stages_of(study.settings)
+    counts = Counter((place(by_kind[each.stage], each.words_answered), each.status) for each, _ in unfinished)
+    stages = stages_of(study)
     names = dict.fromkeys(place(stage, answered) for stage in stages for answered in range(0, total, size))
     return [Stage(name, counts[name, "under_way"], counts[name, "dropped_out"]) for name in names]
 

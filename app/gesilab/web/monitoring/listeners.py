@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
-from gesilab.design.steps.stages import STAGES
+from gesilab.design.steps.stages import stage_names
 from gesilab.design.study import Study
 from gesilab.errors import NotFound, Refusal
 from gesilab.report import wording
@@ -52,7 +52,7 @@ def list_listeners(
         group=group,
         search=search,
         listing=roster.listing(store, study, shown.cohort, group, search, number, by_id=user.may_manage),
-        stages=STAGES,
+        stages=stage_names(study),
     )
 
 
@@ -123,7 +123,7 @@ def _page(request: Request, store: Store, study: Study, pseudonym: str, template
         request,
         f"dashboard/monitoring/{template}.html",
         study=study,
-        stages=STAGES,
+        stages=stage_names(study),
         too_few_pips=TOO_FEW_PIPS,
         longest_note=roster.LONGEST_NOTE,
         srts=listener_srts.of(store, study, dossier.listener),
