@@ -32,7 +32,7 @@ def test_sentences_with_guessing_give_the_true_difference_and_each_listeners_own
     (difference,) = result.tables["model_differences"]
     assert 0 < difference["ci_low_db"] < 3 < difference["ci_high_db"]
     own = table.query("listener == 'L10' and condition == 'C1'")
-    fit = gesilab.fit_srt(own.snr_db, own.n_correct, own.n_scored, guess_rate=0.25)
+    fit = gesilab.fit_srt(own.snr_db, own.n_correct, own.n_scored, guess_rate=0.25, sentences=True)
     assert frame(result, "srt").set_index(["listener", "condition"]).srt_db["L10", "C1"] == round(
         fit.srt_db, 6
     )
