@@ -60,7 +60,10 @@ def ours(table: pd.DataFrame, **options: float) -> ModelFit:
 
 def alone(table: pd.DataFrame) -> np.ndarray:
     """The SRT of each listener in each condition, from their own trials."""
-    fits = (fit_srt(own["snr_db"], own["n_correct"], own["n_scored"]) for _, own in table.groupby(CELL))
+    fits = (
+        fit_srt(own["snr_db"], own["n_correct"], own["n_scored"], sentences=True)
+        for _, own in table.groupby(CELL)
+    )
     return np.array([fit.srt_db for fit in fits], float)
 
 
