@@ -13,9 +13,10 @@ import numpy as np
 
 from benchmarks.mixed_population import Population
 from gesilab.analysis.mixed.fit import fit_model
-from gesilab.analysis.pipeline import Finisher, Plan, analyse
+from gesilab.analysis.pipeline import analyse
+from gesilab.analysis.plan import Plan
 from gesilab.analysis.prediction.rho import TERMS, RhoLine
-from gesilab.analysis.summary import fit_listener
+from gesilab.analysis.summary import Finisher, fit_listener
 from gesilab.analysis.trials import Trials
 
 LINE = RhoLine(0.5, 0.02)

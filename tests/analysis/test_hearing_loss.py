@@ -7,10 +7,10 @@ import pytest
 from scipy.special import expit
 
 from gesilab.analysis.findings import Findings
-from gesilab.analysis.pipeline import Finisher, analyse
+from gesilab.analysis.pipeline import analyse
 from gesilab.analysis.prediction import held_out
 from gesilab.analysis.prediction.srt import Status
-from gesilab.analysis.summary import fit_listener
+from gesilab.analysis.summary import Finisher, fit_listener
 from gesilab.analysis.trials import OwnEars
 from gesilab.report.figures.hearing_loss import against_loss
 from gesilab.report.hearing_loss import text

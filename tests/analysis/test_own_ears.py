@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gesilab.analysis.pipeline import Finisher, analyse
+from gesilab.analysis.pipeline import analyse
 from gesilab.analysis.prediction.rho import RhoLine, d_at
 from gesilab.analysis.prediction.srt import Status, predict_srts
-from gesilab.analysis.summary import fit_listener
+from gesilab.analysis.summary import Finisher, fit_listener
 from gesilab.analysis.trials import OwnEars
 from tests.analysis import test_pipeline as group
 from tests.analysis import test_predicted_srt as srts

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from gesilab.analysis.pipeline import Finisher, Plan, analyse
+from gesilab.analysis.pipeline import analyse
+from gesilab.analysis.plan import Plan
 from gesilab.analysis.prediction.rho import TERMS, RhoLine
-from gesilab.analysis.summary import fit_listener
+from gesilab.analysis.summary import Finisher, fit_listener
 from gesilab.analysis.task import Answering, Task
 from gesilab.analysis.trials import TRIAL, Trials
 

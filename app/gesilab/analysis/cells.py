@@ -53,10 +53,6 @@ class CellCounts:
         return 100 * self.guess_rate + (1 - self.guess_rate) * heard_pct
 
     @property
-    def mean_guess_rate(self) -> float:
-        return float((self.guess_rate * self.n_trials).sum() / max(self.n_trials.sum(), 1))
-
-    @property
     def pooled_pct(self) -> Floats:
         """The percentage right in each condition at each SNR, with all listeners' words pooled."""
         n_trials = self.n_trials.sum(axis=0)

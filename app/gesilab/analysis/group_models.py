@@ -11,8 +11,9 @@ from gesilab.analysis.cells import Setting
 from gesilab.analysis.crossing import Roles
 from gesilab.analysis.mixed.fit import Names, fit_model
 from gesilab.analysis.mixed.result import ModelFit
-from gesilab.analysis.pipeline import Finisher, settings_shown
+from gesilab.analysis.summary import Finisher
 from gesilab.analysis.trials import Numbers, Rows
+from gesilab.analysis.views import settings_shown
 
 Models = dict[Setting, ModelFit]
 

@@ -2,7 +2,7 @@
 
 The psychometric function is a cumulative Gaussian that rises from the guess rate, with 2% lapses. Its SRT and
 spread have a binomial likelihood and weak priors, and their posterior is integrated on a grid that closes in
-on it. The words of a sentence count for less than separate ones (see `dependence`).
+on it (`posterior_grid`). The words of a sentence count for less than separate ones (`dependence`).
 docs/srt.md gives the method and its measured accuracy.
 """
 
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr, ndtri, xlog1py, xlogy
 
 from gesilab.analysis.dependence import correlation_in, dispersion, look_like_sentences
+from gesilab.analysis.posterior_grid import Normal, Posterior, Surface, integrate
 from gesilab.analysis.trend import fails_to_rise
 
 Floats = NDArray[np.float64]
@@ -31,9 +32,6 @@ _TYPICAL_SPREAD_DB = 4.0  # 10 percentage points per dB at the SRT
 _LOG_SPREAD_SD = 0.7
 _TRACK_LOG_SPREAD_SD = 0.5
 _TRACK_REACH_DB = 15.0  # how far beyond a track's SNRs the prior on its SRT is spread
-_PRIOR_REACH_SD = 5.5  # how far the first grid extends
-_NEGLIGIBLE_NATS = 10.0  # this far under its peak, a log density is left out of the next grid
-_SRT_CELLS = 32
 _MOST_SCORING_STEPS = 60
 _SCORING_TOLERANCE = 1e-4
 _ROUNDING = 1e-12
@@ -218,7 +216,7 @@ def fit_track(totals: Totals) -> SrtFit:
 
 def _estimate(model: "Model", correct: Floats, trials: Floats, blank: SrtFit) -> tuple[SrtFit, float]:
     """`blank` with the SRT or its bound filled in, and the log of the marginal likelihood."""
-    srt, median, interval, spread, log_evidence = _summarise_posterior(model, correct, trials)
+    srt, median, interval, spread, log_evidence = model.posterior(correct, trials)
     lowest, highest = model.bounds_db
     all_right = (correct >= (1 - _ROUNDING) * trials).all()
     all_at_chance = (correct <= (1 + _ROUNDING) * model.guess_rate * trials).all()
@@ -331,6 +329,16 @@ class Model:
         spread_score = (log_spread - self.log_spread_mean) / self.log_spread_sd
         return log_likelihood - (srt_score**2 + spread_score**2) / 2
 
+    def posterior(self, correct: Floats, trials: Floats) -> Posterior:
+        counts = correct[:, None, None], trials[:, None, None]
+        surface = Surface(
+            lambda srt_db, log_spread: self.log_posterior(srt_db, log_spread, *counts),
+            srt_prior_db=Normal(self.srt_mean_db, self.srt_sd_db),
+            log_spread_prior=Normal(self.log_spread_mean, self.log_spread_sd),
+            half_range_db=(self.snr_db[-1] - self.snr_db[0]) / 2,
+        )
+        return integrate(surface, trials.sum(), INTERVAL_QUANTILES)
+
     def peak_srt_db(self, correct: Floats, trials: Floats, start: SrtFit) -> Floats:
         """The SRT at the posterior's peak for each column of counts, by Fisher scoring from a nearby fit.
 
@@ -369,83 +377,3 @@ class Model:
         step: Floats = np.linalg.solve(information, score.T[..., None])[..., 0].T
         step /= np.maximum(np.abs(step[1]), 1)
         return step
-
-
-def _summarise_posterior(
-    model: Model, correct: Floats, trials: Floats
-) -> tuple[float, float, tuple[float, float], float, float]:
-    """The SRT's estimate, median and interval, the spread's median, and the log of the marginal likelihood.
-
-    They come from a grid with a row for each spread.
-
-    Shallow curves fit a wide range of SRTs, and pull the median outwards near the ends of the tested range.
-    So the estimate is the median with each row weighted by its prior over σ², kept within the central 60%.
-    """
-    # More trials can draw the posterior out into a thinner ridge, which takes more rows to follow.
-    n_rows = int(np.clip(np.sqrt(trials.sum()), 32, 160))
-    reach = _PRIOR_REACH_SD * model.log_spread_sd
-    spread_edges = model.log_spread_mean + reach * np.linspace(-1, 1, n_rows + 1)[None]
-    while True:
-        srt_edges, log_mass = _integrate_rows(model, _centres(spread_edges).T, correct, trials)
-        mass = np.exp(log_mass - log_mass.max())
-        closer, filled = _close_in(spread_edges, log_mass.max(axis=1)[None])
-        if filled[0] > 1 / 3:
-            break
-        spread_edges = closer
-    median, low, high, least, most = _quantiles(srt_edges, mass, (0.5, *INTERVAL_QUANTILES, 0.2, 0.8))
-    rows = _centres(spread_edges).T
-    weights = np.exp(-(((rows - model.log_spread_mean) / model.log_spread_sd) ** 2) / 2 - 2 * rows)
-    (srt,) = _quantiles(srt_edges, mass * weights, (0.5,))
-    (log_spread,) = _quantiles(spread_edges, mass.sum(axis=1)[None], (0.5,))
-    row_width = spread_edges[0, 1] - spread_edges[0, 0]
-    prior_area = 2 * np.pi * model.srt_sd_db * model.log_spread_sd
-    log_evidence = float(log_mass.max() + np.log(mass.sum() * row_width / prior_area))
-    return min(max(srt, least), most), median, (low, high), float(np.exp(log_spread)), log_evidence
-
-
-def _integrate_rows(
-    model: Model, log_spread: Floats, correct: Floats, trials: Floats
-) -> tuple[Floats, Floats]:
-    """For a column of spreads: each row's own SRT cell edges, and the log of the mass in each cell.
-
-    Cells are even in asinh(SRT), so that they stay narrow among the tested SNRs while a tail runs far out.
-    """
-    scale_db = (model.snr_db[-1] - model.snr_db[0]) / 2
-    reach = np.arcsinh(_PRIOR_REACH_SD * model.srt_sd_db / scale_db)
-    edges = np.tile(np.linspace(-reach, reach, _SRT_CELLS + 1), (log_spread.size, 1))
-    while True:
-        edges_db = model.srt_mean_db + scale_db * np.sinh(edges)
-        log_density = model.log_posterior(
-            _centres(edges_db), log_spread, correct[:, None, None], trials[:, None, None]
-        )
-        edges, filled = _close_in(edges, log_density)
-        if filled.min() > 3 / 4:
-            return edges_db, log_density + np.log(edges_db[:, 1:] - edges_db[:, :-1])
-
-
-def _centres(edges: Floats) -> Floats:
-    return (edges[:, 1:] + edges[:, :-1]) / 2
-
-
-def _close_in(edges: Floats, log_density: Floats) -> tuple[Floats, Floats]:
-    """Each row's even cells redrawn around the part that matters, and that part's share of the row."""
-    n_cells = log_density.shape[1]
-    matters = log_density >= log_density.max(axis=1, keepdims=True) - _NEGLIGIBLE_NATS
-    start = np.maximum(matters.argmax(axis=1) - 1, 0)
-    stop = n_cells - np.maximum(matters[:, ::-1].argmax(axis=1) - 1, 0)
-    filled = (stop - start) / n_cells
-    cell_width = edges[:, 1:2] - edges[:, :1]
-    return edges[:, :1] + cell_width * (start[:, None] + filled[:, None] * np.arange(n_cells + 1)), filled
-
-
-def _quantiles(edges: Floats, mass: Floats, levels: tuple[float, ...]) -> list[float]:
-    """Quantiles of the sum of histograms, one in each row, whose cells need not line up."""
-    density = mass / (edges[:, 1:] - edges[:, :-1])
-    jumps = np.zeros_like(edges)
-    jumps[:, :-1] += density
-    jumps[:, 1:] -= density
-    order = edges.argsort(axis=None)
-    position = edges.ravel()[order]
-    cumulative = np.zeros_like(position)
-    cumulative[1:] = np.cumsum(jumps.ravel()[order].cumsum()[:-1] * (position[1:] - position[:-1]))
-    return [float(value) for value in np.interp(levels, cumulative / cumulative[-1], position)]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -50,6 +50,17 @@ class Summary:
         fields["srts"] = {name: _srt_fit(fit) for name, fit in fields["srts"].items()}
         fields["flags"] = [Flag(*flag) for flag in fields["flags"]]
         return cls(**fields)
+
+
+class Finisher(NamedTuple):
+    """A listener who has finished. Only those who are `included` count in the group's results."""
+
+    pseudonym: str
+    setting: str
+    included: bool
+    summary: Summary
+    average_loss_db: float | None = None  # in the better ear, if they have an audiogram
+    reports_difficulty: bool = False  # in hearing
 
 
 @dataclass(frozen=True)

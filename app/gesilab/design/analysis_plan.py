@@ -4,7 +4,7 @@ from collections import Counter
 from functools import lru_cache
 
 from gesilab.analysis.crossing import UNPROCESSED, Role, Roles, processing_names
-from gesilab.analysis.pipeline import Plan
+from gesilab.analysis.plan import Plan
 from gesilab.analysis.prediction.rho import RhoLine
 from gesilab.analysis.summary import Rules
 from gesilab.design import measures

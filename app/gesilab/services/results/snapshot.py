@@ -12,9 +12,10 @@ from sqlalchemy import ColumnElement, case, func, null, select
 from gesilab.analysis import pipeline
 from gesilab.analysis.findings import Sigmoids
 from gesilab.analysis.group_models import Group, Models
-from gesilab.analysis.pipeline import Analysed, Finisher, Plan
+from gesilab.analysis.pipeline import Analysed
+from gesilab.analysis.plan import Plan
 from gesilab.analysis.quality.sittings import Response
-from gesilab.analysis.summary import Rules, Summary, summarise
+from gesilab.analysis.summary import Finisher, Rules, Summary, summarise
 from gesilab.analysis.trials import Rows
 from gesilab.design.analysis_plan import condition_roles, group_plan, listener_rules
 from gesilab.design.steps.questionnaire import reports_hearing_difficulty
