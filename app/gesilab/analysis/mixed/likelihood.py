@@ -22,7 +22,7 @@ from gesilab.analysis.trials import Numbers
 
 _FARTHEST_Z = 7.0  # beyond this, a probability would round to 1
 _GRID_REACH_SD = 6.0
-_VALUES_AT_ONCE = 200_000  # trials × grid points
+_VALUES_AT_ONCE = 20_000  # trials × grid points, few enough to stay in the processor's cache
 
 
 @dataclass(frozen=True)
