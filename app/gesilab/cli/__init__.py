@@ -7,7 +7,18 @@ import typer
 from typer.core import TyperGroup, TyperOption
 
 import gesilab
-from gesilab.cli import analyse, audiograms, authoring, backups, models, planning, results, serving, users
+from gesilab.cli import (
+    analyse,
+    audiograms,
+    authoring,
+    backups,
+    models,
+    planning,
+    results,
+    serving,
+    simulation,
+    users,
+)
 
 # By default Python collects garbage so often that it takes a quarter of the time of importing the libraries.
 # This is set on import because every worker process imports this module first.
@@ -55,7 +66,7 @@ def _options(
 app.command()(serving.demo)
 app.command()(serving.serve)
 app.command()(serving.worker)
-for area in (authoring, planning, results, users, backups):
+for area in (authoring, planning, simulation, results, users, backups):
     app.add_typer(area.commands)
 app.command()(audiograms.audiograms)
 app.command()(analyse.analyse)
