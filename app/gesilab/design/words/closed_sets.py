@@ -2,19 +2,22 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from statistics import multimode
 from typing import NamedTuple
 
 from gesilab.design.items import ChoiceSet, Word
-from gesilab.design.words import talkers
+from gesilab.design.words.choice_cells import (
+    choices_in,
+    with_foils_apart,
+    with_leading_zeros,
+    with_plain_numbers,
+)
+from gesilab.design.words.choice_names import LONGEST_NAME, labelled
 from gesilab.design.words.entries import Entry, Items, most, some_named, unreadable
 
 MOST_PLACES, MOST_CHOICES, LONGEST_CHOICE = 10, 20, 40
-_LONGEST_TEXT = 250
 _SEPARATE_DIGITS = re.compile(r"\d(?:[\s,;_/-]+\d)+")
-_SEPARATORS, _DOUBTFUL_SEPARATORS = ("\n", "[|｜]", "[;；]", "[,、，]"), ("/", r"\s")
 _MARK = re.compile(r"[|*]|<.+>|&\w+;|[.!?。]$")
 
 
@@ -31,7 +34,7 @@ def are_listed(rows: list[Entry]) -> bool:
 
 
 def read(rows: list[Entry], language: str) -> Items:
-    rows, remarks = _with_leading_zeros([_with_plain_numbers(row) for row in _with_foils_apart(rows)])
+    rows, remarks = with_leading_zeros([with_plain_numbers(row) for row in with_foils_apart(rows)])
     has_choices = any(any((*row.cells.foils, *row.cells.choices)) for row in rows)
     parts_are_choices = most(
         row.text.casefold() in _folded(row.cells.parts) and any(row.cells.parts[1:]) for row in rows
@@ -46,7 +49,7 @@ def read(rows: list[Entry], language: str) -> Items:
     if places and not (has_choices or parts_are_choices):
         places, faults = _with_choices_from_all_rows(places)
         problems += faults
-    items, faults = _labelled(_with_choice_sets(places))
+    items, faults = labelled(_with_choice_sets(places))
     return Items(items, problems + faults, remarks)
 
 
@@ -61,11 +64,11 @@ def write(word: Word) -> dict[str, str]:
 def _places(row: Entry, has_choices: bool, parts_are_choices: bool) -> list[_Place]:
     """Raises ValueError if the row does not fit a closed set."""
     text, cells = row.text, row.cells
-    if fault := unreadable(text, "answer", _LONGEST_TEXT):
+    if fault := unreadable(text, "answer", LONGEST_NAME):
         raise ValueError(fault)
     if row.alternatives:
         raise ValueError("`alternatives` are other right spellings, which a closed set has no use for.")
-    sets = [_choices(cell) for cell in cells.choices if cell]
+    sets = [choices_in(cell) for cell in cells.choices if cell]
     if any(cells.foils):
         places = [_Place(text, [text, *cells.foils])]
     elif parts_are_choices:
@@ -128,29 +131,6 @@ def _marked_answers(places: dict[Entry, list[_Place]]) -> list[str]:
     ]
 
 
-def _with_foils_apart(rows: list[Entry]) -> list[Entry]:
-    """One cell may hold several. What is part of a right answer, as the comma of 1,000 is, separates none."""
-    cells, answers = [cell for row in rows for cell in row.cells.foils if cell], "".join(r.text for r in rows)
-    usual = [each for each in _DOUBTFUL_SEPARATORS if most(re.search(each, cell) for cell in cells)]
-    if any(re.search(each, cell) for each in _SEPARATORS for cell in cells):
-        usual = []
-    between = "|".join(["\n", *(each for each in (*_SEPARATORS, *usual[:1]) if not re.search(each, answers))])
-    return [
-        row._replace(cells=row.cells._replace(foils=tuple(_split("\n".join(row.cells.foils), between))))
-        for row in rows
-    ]
-
-
-def _choices(cell: str) -> list[str]:
-    """Split at the first kind of separator that the cell has, so that a choice may hold the later kinds."""
-    found = (each for each in (*_SEPARATORS, *_DOUBTFUL_SEPARATORS) if re.search(each, cell))
-    return _split(cell, next(found, "\n"))
-
-
-def _split(cell: str, between: str) -> list[str]:
-    return [each.strip() for each in re.split(between, cell) if each.strip()]
-
-
 def _answers(row: Entry) -> list[str]:
     """The right choice at each place: from its own column, or else each digit or word of the text."""
     if any(parts := list(row.cells.parts)):
@@ -161,39 +141,6 @@ def _answers(row: Entry) -> list[str]:
     if row.cells.digits:
         raise ValueError(f"“{row.text}” is not a sequence of digits. If it has become a date, type it again.")
     return [word for each in row.text.split() if (word := each.strip('.,;:!?。、"“”'))] or [row.text]
-
-
-def _with_plain_numbers(row: Entry) -> Entry:
-    """Programs write 58 as 58.0, and Japanese keyboards as ５８."""
-
-    def plain(cell: str) -> str:
-        number = re.fullmatch(r"([0-9]+)(\.0+)?", unicodedata.normalize("NFKC", cell))
-        return number[1] if number else cell
-
-    return row._replace(
-        text=plain(row.text), cells=row.cells._replace(parts=tuple(map(plain, row.cells.parts)))
-    )
-
-
-def _with_leading_zeros(rows: list[Entry]) -> tuple[list[Entry], list[str]]:
-    """A spreadsheet turns 058 into 58. That has happened if zeros occur in the list, but none comes first."""
-    texts = [row.text for row in rows if row.text.isdecimal()]
-    lacks_zeros = any("0" in text for text in texts) and not any(text.startswith("0") for text in texts)
-    if not lacks_zeros or most(map(_is_one_choice, rows)):
-        return rows, []
-    usual = max(multimode(map(len, texts)))
-    short = dict.fromkeys(text for text in texts if len(text) < usual)
-    read_as = some_named(f"{text} as {text.zfill(usual)}" for text in short)
-    return (
-        [row._replace(text=row.text.zfill(usual)) if row.text in short else row for row in rows],
-        [f"Spreadsheets drop leading zeros, so they are put back: {read_as}."] if short else [],
-    )
-
-
-def _is_one_choice(row: Entry) -> bool:
-    """As 15 is beside 50, rather than a 1 and a 5."""
-    listed = (*row.cells.parts, *(each for cell in row.cells.choices for each in _choices(cell)))
-    return any(row.cells.foils) or row.text in listed
 
 
 def _with_choices_from_all_rows(
@@ -243,43 +190,6 @@ def _with_choice_sets(places: dict[Entry, list[_Place]]) -> list[Entry]:
         return ChoiceSet(choices=choices, answer=spelled[place.answer.casefold()])
 
     return [row._replace(places=tuple(map(choice_set, own))) for row, own in places.items()]
-
-
-def _labelled(rows: list[Entry]) -> tuple[list[Entry], list[str]]:
-    """One entry for each item, under a name of its own."""
-    alike = defaultdict(list)
-    for row in rows:
-        alike[row.label, row.places, row.group, row.familiarity].append(row)
-    items = sorted((item for same in alike.values() for item in _dealt(same)), key=lambda item: item.file)
-    texts = Counter(item.text.casefold() for item in items)
-    names = [
-        item.label or (item.text if texts[item.text.casefold()] == 1 else _with_foils(item)) for item in items
-    ]
-    totals, seen = Counter(map(str.casefold, names)), Counter[str]()
-    labelled, problems = [], []
-    for item, name in zip(items, names, strict=True):
-        seen[folded := name.casefold()] += 1
-        if item.label and (totals[folded] > 1 or unreadable(name, "name", _LONGEST_TEXT)):
-            problems.append(
-                f"{item.place}: the `item_name` “{name:.60}” must be one line, and no other item's."
-            )
-        numbered = f"{name} #{seen[folded]}" if totals[folded] > 1 else name
-        labelled.append(item._replace(label=None if numbered == item.text else numbered))
-    return labelled, problems
-
-
-def _dealt(rows: list[Entry]) -> list[Entry]:
-    """Rows with the same answers and choices are as many items as every one of their talkers has recorded."""
-    count = 1 if rows[0].label and rows[0].talker else min(Counter(row.talker for row in rows).values())
-    ordered = sorted(rows, key=lambda row: (row.talker or "", row.file))
-    return [talkers.joined(ordered[first::count]) for first in range(count)]
-
-
-def _with_foils(item: Entry) -> str:
-    """Such as "back (not bag)", which is another item than "back (not pack)"."""
-    first, *others = item.places
-    foils = [each for each in first.choices if each != first.answer]
-    return item.text if others or len(foils) > 1 else f"{item.text} (not {foils[0]})"
 
 
 def _folded(texts: Sequence[str] | set[str]) -> list[str]:
