@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from base64 import b64encode
 
 import pandas as pd
@@ -20,6 +19,7 @@ from gesilab.services.audiograms import changes
 from gesilab.services.results import freezing, stored_results
 from gesilab.store.tables import listeners
 from tests.results.support import add_people, exported
+from tests.support.corpus import unzipped
 from tests.support.staff import Staff
 from tests.support.studies import add_study, rows, run_jobs
 from tests.table_analysis.support import frame
@@ -35,9 +35,8 @@ CELLS = {(name, snr_db) for name in ("soft", "plain") for snr_db in (-3, 9)}
 CELLS |= {(f"{name}-ssn", snr_db - 1) for name, snr_db in CELLS}
 
 
-def unzipped(store, study):
-    archive = zipfile.ZipFile(io.BytesIO(exported(store, study, "zip", frozen="first")))
-    return {name: archive.read(name) for name in archive.namelist()}
+def frozen_files(store, study):
+    return unzipped(exported(store, study, "zip", frozen="first"))
 
 
 @pytest.mark.postgresql(again=False)
@@ -59,7 +58,7 @@ def test_every_result_is_within_a_noise_and_an_erasure_leaves_no_audiogram(clien
     run_jobs(store)
     freezing.request(store, study, "first", "real")
     run_jobs(store)
-    files = unzipped(store, study)
+    files = frozen_files(store, study)
     tables = {name[:-4]: pd.read_csv(io.BytesIO(data)) for name, data in files.items() if name[-4:] == ".csv"}
 
     for name in ("model_differences", "model_benefits", "srt_differences"):
@@ -81,7 +80,7 @@ def test_every_result_is_within_a_noise_and_an_erasure_leaves_no_audiogram(clien
     assert srts.average_loss_db.unique().tolist() == losses_db
     erasure.erase_listener(store, study, srts.listener.iloc[-1])
     run_jobs(store)
-    left = unzipped(store, study)
+    left = frozen_files(store, study)
     assert not [name for name, data in left.items() if re.search(rb"\b23\.375\b", data)]
     assert not [name for name in left if re.search(r"figures/(hearing_loss|predicted.*svg)", name)]
     assert left["hearing_loss_errors.csv"].count(b"\n") == left["hearing_loss_srts.csv"].count(b"\n") == 1

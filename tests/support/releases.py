@@ -30,6 +30,5 @@ class AnyModeEars(Ears):
     def answer(self, study, step):
         if not (trial := step.trial):
             return super().answer(study, step)
-        word = study.materials.words[trial.word]
-        right = [trial.snr_db > self.threshold_db] * (len(word.keywords or word.places) or 1)
+        right = [trial.snr_db > self.threshold_db] * study.mode.task(trial.word).n_scored
         return study.mode.simulated_answer(trial.word, right, np.random.default_rng(0))

@@ -71,6 +71,10 @@ class ResponseMode(ABC):
         """What a listener is told that they heard, after answering a practice item."""
         return self.words[item].text
 
+    def missed(self, item: int, right: Sequence[bool]) -> list[str]:
+        """The parts that an answer lacks, if an experimenter cannot see them at a glance."""
+        return []
+
     def item_cells(self, item: int) -> list[str]:
         """The item's values in the columns that `item_columns` adds."""
         return []

@@ -68,6 +68,10 @@ class SentenceMode(ResponseMode):
         text, language = self.words[item].text, self.settings.language
         return in_capitals(text, language) if capitalised(text, language) else text
 
+    def missed(self, item: int, right: Sequence[bool]) -> list[str]:
+        keywords = zip(self.words[item].keywords, right, strict=True)
+        return [keyword.text for keyword, is_right in keywords if not is_right]
+
     def item_cells(self, item: int) -> list[str]:
         return [" ".join(each.text for each in self.words[item].keywords)]
 

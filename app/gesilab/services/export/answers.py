@@ -32,7 +32,7 @@ def _crossing(export: Export) -> dict[str, str]:
 def _counts(export: Export) -> dict[str, str]:
     """The columns that an item needs if it has several scored parts, or its answer can be guessed."""
     mode = export.snapshot.study.mode
-    if mode.item_noun == mode.scored_noun:
+    if not mode.scores_parts:
         return {}
     counts = {"n_correct": f"How many {mode.scored_noun}s are right.", "n_scored": "How many there are."}
     guessing = {"guess_rate": "The share of them that a guess gets right, on average."}

@@ -9,7 +9,7 @@ from gesilab.analysis.prediction.rho import Floats, d_at
 from gesilab.analysis.trials import Numbers
 from gesilab.design import recipes
 from gesilab.design.procedures import stimuli
-from gesilab.report.table import Columns, Row
+from gesilab.report.table import Row
 from gesilab.services.export.table import CELL, Export, Table
 from gesilab.services.results import indices
 from gesilab.services.results.snapshot import Snapshot
@@ -28,28 +28,14 @@ METRIC_COLUMNS = {
     },
 }
 
-_OF_SENTENCES = {
-    "alternatives": "Other spellings that count as right, each as keyword=spelling, parted by |.",
-    "keywords": "The words that are scored, parted by spaces.",
-}
-_OF_CLOSED_SETS = {"choices": "Those of a place are parted by |, and the places by /."}
-
 
 def _words(export: Export) -> Iterator[Row]:
     study = export.snapshot.study
     for index, word in enumerate(study.materials.words):
         use = "test" if index in study.test_words else "practice"
         files = "|".join(take.file for take in word.takes)
-        of_keywords = (f"{each.text}={other}" for each in word.keywords for other in each.alternatives)
-        alternatives = "|".join(dict.fromkeys([*word.alternatives, *of_keywords]))
-        keywords = [" ".join(each.text for each in word.keywords)] if word.keywords else []
-        choices = [" / ".join("|".join(each.choices) for each in word.places)] if word.places else []
-        yield study.name, word.name, alternatives, use, word.group, files, *keywords, *choices
-
-
-def _more_of_words(export: Export) -> Columns:
-    word = export.snapshot.study.materials.words[0]
-    return _OF_SENTENCES if word.keywords else _OF_CLOSED_SETS if word.places else {}
+        alternatives = "|".join(dict.fromkeys(word.other_spellings))
+        yield study.name, word.name, alternatives, use, word.group, files, *study.mode.item_cells(index)
 
 
 def _stimuli(export: Export) -> Iterator[Row]:
@@ -96,7 +82,7 @@ WORDS = Table(
         "file": "The name of its recording. Those of several talkers are parted by |.",
     },
     _words,
-    more_columns=_more_of_words,
+    more_columns=lambda export: export.snapshot.study.mode.item_columns,
 )
 STIMULI = Table(
     "One row for each sound, and for each other level at which it was heard: its indices without an "
