@@ -76,9 +76,9 @@ def test_the_exports_give_each_sentences_count_and_each_keywords_score(store, st
 
     pages = " ".join(staff.read(each.page) for each in visitors)
     part = trials.query("0 < n_correct < n_scored").iloc[0]
-    assert (
-        f"{part.answer} {part.n_correct} of {part.n_scored}" in pages and "Understood nothing 0 of" in pages
-    )
+    missed = next(each for each in words if each.text == part.word).keywords[part.n_correct :]
+    row = f"{part.answer} {part.n_correct} of {part.n_scored} {' '.join(each.text for each in missed)}"
+    assert f"{row} {part.condition}" in pages and "Understood nothing 0 of" in pages
 
 
 def test_a_keywords_spelling_is_accepted_kept_in_the_file_and_withdrawn(
