@@ -39,7 +39,7 @@ class Screening(Section):
     minimum_age: int = Field(default=18, ge=0, le=120)
     """Younger listeners are screened out."""
     normal_hearing: bool = True
-    """Screen out those who report hearing difficulty. WHIS presumes normal hearing."""
+    """Screen out those who report hearing difficulty and have no audiogram. WHIS presumes normal hearing."""
     first_language: bool = True
     """Screen out those whose first language is not the study's."""
 
