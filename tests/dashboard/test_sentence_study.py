@@ -18,7 +18,7 @@ from gesilab.services.monitoring import spellings
 from tests.results.support import exported, table
 from tests.support.ears import Ears
 from tests.support.sentences import DESIGN, SentenceEars, add_sentence_study
-from tests.support.studies import add_study
+from tests.support.studies import add_study, run_jobs
 
 pytestmark = pytest.mark.postgresql(again=False)
 TAB = "/studies/pilot/answers"
@@ -79,6 +79,10 @@ def test_the_exports_give_each_sentences_count_and_each_keywords_score(store, st
     missed = next(each for each in words if each.text == part.word).keywords[part.n_correct :]
     row = f"{part.answer} {part.n_correct} of {part.n_scored} {' '.join(each.text for each in missed)}"
     assert f"{row} {part.condition}" in pages and "Understood nothing 0 of" in pages
+
+    run_jobs(store)
+    results = staff.get("/studies/pilot/results").text  # a sentence's number is no keyword's
+    assert "Hardest sentences" in results and "/answers?" not in results
 
 
 def test_a_keywords_spelling_is_accepted_kept_in_the_file_and_withdrawn(

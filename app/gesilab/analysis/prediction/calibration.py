@@ -80,7 +80,7 @@ def fit_and_predict(
 
     if n_listeners < FEWEST_LISTENERS or n_trials < FEWEST_TRIALS:
         return uncalibrated(
-            f"fitting the sigmoid takes {FEWEST_LISTENERS} listeners and {FEWEST_TRIALS} trials, "
+            f"fitting the sigmoid takes {FEWEST_LISTENERS} listeners and {FEWEST_TRIALS} scored answers, "
             f"and its subset has {n_listeners} and {n_trials}"
         )
     weights = sigmoid.fit(points, heard_pct)

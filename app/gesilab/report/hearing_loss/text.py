@@ -49,7 +49,8 @@ def notes(found: HearingLoss) -> list[str]:
     if n_far := sum(each.gesi_is_at_limit for each in found.srts):
         sentences.append(
             f"GESI puts {_some(n_far, found)} more than {FARTHEST_EXTRAPOLATION_DB:g} dB outside the SNRs. "
-            "Such a prediction counts at that limit, so its error is at least as large as shown."
+            "Such a prediction counts at that limit. If the true SRT lies outside the SNRs too, the observed "
+            "one is drawn towards them, which counts against GESI. A fair test needs SNRs that cover it."
         )
     return sentences
 
