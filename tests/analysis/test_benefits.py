@@ -49,7 +49,8 @@ def test_only_the_benefit_that_depends_on_the_noise_is_found_to(fit):
     assert found_db == pytest.approx([2, -2, -4, -2, -6, -4], abs=1)
     assert (noises.test.numerator_df, processings.test.numerator_df) == (3, 4)
     assert "that of a-steady, which lowers the SRT by" in text.answer(fit)
-    assert "3 are significantly better than the reference in the same noise, and 2 worse" in text.answer(fit)
+    assert "3 are significantly better than the reference in the same noise" in text.answer(fit)
+    assert "and 2 are significantly worse." in text.answer(fit)
     assert "differ between noises (p < 0.001) and differ within a noise (p < 0.001)" in text.answer(fit)
 
 

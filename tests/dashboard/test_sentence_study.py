@@ -15,10 +15,11 @@ from gesilab.design.settings import Scoring
 from gesilab.services import studies
 from gesilab.services.authoring import creation
 from gesilab.services.monitoring import spellings
+from gesilab.services.results import fitting
 from tests.results.support import exported, table
 from tests.support.ears import Ears
 from tests.support.sentences import DESIGN, SentenceEars, add_sentence_study
-from tests.support.studies import add_study, run_jobs
+from tests.support.studies import add_study
 
 pytestmark = pytest.mark.postgresql(again=False)
 TAB = "/studies/pilot/answers"
@@ -80,7 +81,8 @@ def test_the_exports_give_each_sentences_count_and_each_keywords_score(store, st
     row = f"{part.answer} {part.n_correct} of {part.n_scored} {' '.join(each.text for each in missed)}"
     assert f"{row} {part.condition}" in pages and "Understood nothing 0 of" in pages
 
-    run_jobs(store)
+    fitting.update(store, study, "real")
+    fitting.update_models(store, study, "real")
     results = staff.get("/studies/pilot/results").text  # a sentence's number is no keyword's
     assert "Hardest sentences" in results and "/answers?" not in results
 

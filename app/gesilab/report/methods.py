@@ -1,4 +1,4 @@
-"""A methods paragraph, filled in from a study's settings and what its analysis did."""
+"""The methods of a report, filled in from a study's settings and what its analysis did."""
 
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -37,12 +37,15 @@ def methods(
     fit: ModelFit | None = None,
     past_headphones: int = 0,
 ) -> str:
-    """Write the paragraph. `laboratory` says whether any listener's level was calibrated with a meter.
+    """Write three paragraphs: the experiment, the SRTs and the predictions.
 
+    `laboratory` says whether any listener's level was calibrated with a meter.
     `past_headphones` counts the included listeners who failed the headphone check and have no audiogram.
     """
     settings = study.settings
-    parts = [
+    experiment = [
+        f"The experiment was run and analysed with gesilab {version('gesilab')}.",
+        *["The listeners were simulated, and no person took part."] * (cohort != "real"),
         _stimuli(study),
         *conditions.methods(settings),
         *conditions.shortened_pauses(study),
@@ -50,15 +53,13 @@ def methods(
         *study.mode.how_scored,
         *_levels(study),
         *_screening(settings, findings.views.get("all"), past_headphones),
-        *_srts(findings, fit),
     ]
+    predictions = []
     if findings.views:
-        parts += [_prediction(study, findings, laboratory), *own_ears.methods(study, findings)]
+        predictions += [_prediction(study, findings, laboratory), *own_ears.methods(study, findings)]
     if cohort == "real":
-        parts += [*_t_tests(findings), *loss_text.methods(findings.hearing_loss)]
-    else:
-        parts.insert(0, "The listeners were simulated, and no person took part.")
-    return " ".join([f"The experiment was run and analysed with gesilab {version('gesilab')}.", *parts])
+        predictions += [*_t_tests(findings), *loss_text.methods(findings.hearing_loss)]
+    return "\n\n".join(" ".join(each) for each in (experiment, _srts(findings, fit), predictions) if each)
 
 
 def _stimuli(study: Study) -> str:

@@ -66,9 +66,10 @@ def _significant(tested: list[Benefit]) -> str:
             else "not significantly different from"
         )
         return f"The condition {tested[0].condition} is {verdict} {tested[0].reference}."
+    and_worse = f", and {worse} {'are' if worse > 1 else 'is'} significantly worse" * bool(worse)
     return (
         f"Of {len(tested)} conditions, {better or 'none'} {'are' if better > 1 else 'is'} significantly "
-        f"better than the reference in the same noise{f', and {worse} worse' if worse else ''}."
+        f"better than the reference in the same noise{and_worse}."
     )
 
 
