@@ -38,7 +38,7 @@ def warnings(fit: ModelFit, noun: str = "word") -> list[str]:
         sentences.append(
             f"The model leaves out {who} whose answers look like nonsense: {some_of(fit.left_out)}."
         )
-    if suspects := [each.item for each in fit.items if each.suspect]:
+    if suspects := [f"“{each.item}”" for each in fit.items if each.suspect]:
         these = f"this {noun}" if len(suspects) == 1 else f"these {noun}s"
         sentences.append(
             f"Nearly nobody gets {these}: {some_of(suspects)}. Check the recording and the spelling."
