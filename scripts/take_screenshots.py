@@ -63,11 +63,11 @@ def follow_tutorial(store, url, browser):
     page.locator("#name").fill("first")
     for choice in ("The bundled words", "Tour", "Any other"):
         page.get_by_role("radio", name=re.compile(f"^{choice}")).check()
-    save(page, "new-study", 1000)
+    save(page, "new-study", 1075)
     page.get_by_role("button", name="Create the study").click()
     page.wait_for_url("**/stimuli*")
     wait_for_workers(store, page)
-    save(page, "stimuli", 790)
+    save(page, "stimuli", 850)
 
     page.get_by_role("link", name="Results").click()
     for condition, srt_db in STATED_SRTS_DB.items():
@@ -76,14 +76,14 @@ def follow_tutorial(store, url, browser):
     page.wait_for_url("**/results?*")
     wait_for_workers(store, page)
     save(page, "results", 1000)
-    results = top_of(page, 930)
+    results = top_of(page, 1000)
 
     page.get_by_role("link", name="Overview").click()
     page.get_by_role("button", name="Open", exact=True).click()
     expect(page.get_by_role("button", name="Pause")).to_be_visible()
     listener = Person(browser.new_page(viewport={"width": 390, "height": 900}), store).enter(f"{url}/s/first")
     listener.go_to("pips", 2).wait_for(listener.step)
-    save_side_by_side(browser, [top_of(listener.page, 930), results], IMAGES.parent / "overview.png")
+    save_side_by_side(browser, [top_of(listener.page, 1000), results], IMAGES.parent / "overview.png")
     listener.page.set_viewport_size({"width": 720, "height": 420})
     listener.go_to("word", 3).hear_word(listener.step)
     save(listener.page, "listening", 420)
