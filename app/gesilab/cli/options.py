@@ -63,7 +63,10 @@ def open_store(data: Path | None, create: bool = True, restoring: bool = False) 
         raise ValueError("Studies run on Linux or macOS. On Windows, run this command in WSL or Docker.")
     settings = _settings(data)
     if not create and not has_data(data):
-        raise ValueError(f"There is no gesilab data in {settings.data}. Name the folder with --data.")
+        raise ValueError(
+            f"There is no gesilab data in {settings.data}. Name the folder with --data, and set "
+            "GESILAB_DATABASE_URL if its database is in PostgreSQL."
+        )
     return Store.open(settings, restoring)
 
 
