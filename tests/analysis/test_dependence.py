@@ -131,6 +131,14 @@ def test_the_model_leaves_out_only_the_listener_who_guesses(keywords, guess_rate
     assert fit_model(*drawn.table).left_out == ["L3"]
 
 
+def test_a_test_too_short_for_a_model_calls_nobody_a_guesser():
+    random = np.random.default_rng(0)
+    honest = Population(srts_db=(0, 2), words_per_cell=2, guess_rate=0.5)
+    fits = [fit_model(*honest.draw(11, random).table) for _ in range(15)]
+    flat = [fit for fit in fits if fit.reason and "rise" in fit.reason]
+    assert flat and {(fit.n_listeners, len(fit.left_out)) for fit in flat} == {(11, 0)}
+
+
 def test_guessers_in_a_short_rhyme_test_do_not_raise_the_models_srt():
     """One in ten is lucky enough to stay. If all stayed, the error would be 2 dB."""
     random, errors_db = np.random.default_rng(0), []

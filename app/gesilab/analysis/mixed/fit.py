@@ -76,6 +76,8 @@ def fit_model(
             answers = solution.answers
             del solution
             solution = _solve(answers, lapse, one_spread, own_lapse=low)
+        if not _rises(solution):  # even without them, so there is no curve to judge anyone by
+            used, left_out = used | left_out, np.zeros_like(used)
         _check(solution)
     except _NoModel as error:
         found = ModelFit(reason=str(error))
