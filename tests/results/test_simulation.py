@@ -1,5 +1,6 @@
 """Simulated listeners."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +63,23 @@ def test_they_take_no_place_and_never_mix_with_people(client, store):
     ]
     assert stored_results.analysis(store, study, "simulated").findings.n_finishers == 3
     assert table(store, study, "prediction_errors", cohort="simulated").empty
+
+
+@pytest.mark.postgresql(again=False)
+def test_a_seed_gives_the_same_answers_in_whatever_order_the_listeners_are_taken(store, study):
+    def answers(numbers):
+        pilot.remove(store, study)
+        for number in numbers:
+            pilot.run_listener(store, study, json.dumps(["batch", number, *Population()]))
+        return {
+            each.recruiter_id: [
+                (row.word, row.value)
+                for row in rows(store, tables.responses, listener_id=each.id, kind="word")
+            ]
+            for each in rows(store, tables.listeners)
+        }
+
+    assert answers([1, 2]) == answers([2, 1])
 
 
 def test_a_simulation_replaces_the_last_and_leaves_people_alone(client, store, study):

@@ -66,6 +66,14 @@ def answer(store: Store, token: str, reply: Reply) -> Receipt:
     return receipt
 
 
+def give_slot(store: Store, token: str, slot: int) -> None:
+    """Give this slot to a listener who has none yet. Otherwise they would get the least used one."""
+    with store.database.writing() as connection:
+        run = runs.for_update(connection, token)
+        if run.position.slot is None:
+            run.changed(connection, _in_slot(connection, run, slot))
+
+
 def _new_sitting(connection: Connection, run: Run, opening: Opening, browser: str) -> dict[str, object]:
     listener, now = run.listener, time.time()
     if run.gave_every_word:
@@ -149,9 +157,14 @@ def _onward(connection: Connection, run: Run, step: Step) -> dict[str, object]:
         return _completed(connection, run)
     changes: dict[str, object] = {"step": following, "reached": reached, "stage": path.steps[following].kind}
     if at.slot is None and following >= path.gate:
-        slot = places.least_used_slot(connection, run.study, run.listener.cohort)
-        changes |= {"slot": slot} | tracking.begun(connection, run, slot)
+        changes |= _in_slot(
+            connection, run, places.least_used_slot(connection, run.study, run.listener.cohort)
+        )
     return changes
+
+
+def _in_slot(connection: Connection, run: Run, slot: int) -> dict[str, object]:
+    return {"slot": slot} | tracking.begun(connection, run, slot)
 
 
 def _completed(connection: Connection, run: Run) -> dict[str, object]:

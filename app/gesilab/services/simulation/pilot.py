@@ -43,15 +43,8 @@ from gesilab.store.store import Store
 from gesilab.store.tables import listeners
 
 MOST_LISTENERS = 500
-REFITS_AFTER = (
-    4,
-    8,
-    16,
-    32,
-    64,
-    128,
-    256,
-)  # listeners, so that later ones' adaptive tracks start from the crowd
+# After this many listeners the model is fitted, so that later ones' adaptive tracks start from the crowd.
+REFITS_AFTER = (4, 8, 16, 32, 64, 128, 256)
 
 
 def request(
@@ -135,6 +128,8 @@ def run_listener(store: Store, study: Study, subject: str) -> None:
     if hearing:
         with store.database.writing() as connection:
             changes.put(connection, study, "simulated", arrival.recruiter_id, hearing)
+    # By number and not by arrival, so that a seed gives the same answers however the workers take turns.
+    listening.give_slot(store, token, (number - 1) % study.settings.cell_count)
     take_part(store, listener, token)
     if study.settings.design.is_adaptive and number in REFITS_AFTER:
         with store.database.writing() as connection:
