@@ -9,9 +9,11 @@ import numpy as np
 
 from gesilab.analysis.prediction.hearing_loss import PREDICTORS, Contest, Observed, against_hearing_loss
 from gesilab.analysis.prediction.held_out import Folds
+from gesilab.analysis.prediction.snr_range import SnrRange
 from gesilab.analysis.prediction.srt import PredictedSrts
 
 SEED, STUDIES, CONDITIONS = 20270104, 1000, ["a", "b"]
+WIDE = SnrRange(*np.tile([[-100.0], [100.0]], len(CONDITIONS)))
 
 
 def study(count: int, rng: np.random.Generator) -> Contest:
@@ -24,7 +26,9 @@ def study(count: int, rng: np.random.Generator) -> Contest:
         np.tile((known_db + others_db)[:, None], len(CONDITIONS)),
         np.zeros(rest_db.shape, np.int8),
     )
-    observed = Observed([*map(str, range(count))], CONDITIONS, known_db[:, None] + rest_db, none, none == 0)
+    observed = Observed(
+        [*map(str, range(count))], CONDITIONS, known_db[:, None] + rest_db, none, none == 0, WIDE
+    )
     return against_hearing_loss(observed, Folds(loss_db), PredictedSrts(gesi_db, none)).overall
 
 

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks import beyond_the_snrs
 from gesilab.analysis.findings import Findings
 from gesilab.analysis.pipeline import analyse
 from gesilab.analysis.prediction import held_out
-from gesilab.analysis.prediction.srt import Status
+from gesilab.analysis.prediction.hearing_loss import Observed, against_hearing_loss
+from gesilab.analysis.prediction.snr_range import SnrRange
+from gesilab.analysis.prediction.srt import PredictedSrts, Status
 from gesilab.analysis.summary import Finisher, fit_listener
 from gesilab.analysis.trials import OwnEars
 from gesilab.report.figures.hearing_loss import against_loss
@@ -37,7 +40,7 @@ def analysed(trials, plan=PLAN, excluded=(), lender=None, with_difficulty=()):
             "laboratory",
             n not in excluded,
             fit_listener(trials.rows[trials.listener == n], CONDITIONS, LINE),
-            LOSSES_DB[n] if n in with_audiogram else None,
+            LOSSES_DB[n % 8] if n in with_audiogram else None,
             n in with_difficulty,
         )
         for n in np.unique(trials.listener)
@@ -99,7 +102,7 @@ def test_a_borrowed_sigmoid_predicts_a_single_listener(findings):
     assert [each.predicted_db["gesi"] for each in found.hearing_loss.srts] == pytest.approx([2, 5], abs=0.3)
 
 
-def test_censored_srts_count_at_their_bounds_and_a_far_miss_at_its_limit():
+def test_censored_srts_and_far_misses_count_at_the_edge_of_the_snrs():
     trials = listeners([*SHIFTS_DB[:7], 25])
     trials.own.gesi_d[trials.listener[trials.own.rows] == 6] -= 1
     found = analysed(trials, replace(PLAN, fit_listeners=6), excluded=[0]).hearing_loss
@@ -107,11 +110,55 @@ def test_censored_srts_count_at_their_bounds_and_a_far_miss_at_its_limit():
 
     assert (found.n_listeners, found.overall.n_listeners, found.overall.n_srts) == (7, 7, 14)
     assert (censored.censored, missed.gesi_status) == (1, Status.far_above_the_snrs)
-    assert missed.predicted_db["gesi"] == 18 and found.overall.errors["gesi"].rms_db > 6
+    assert missed.predicted_db["gesi"] == 11 and missed.snrs_db == (-4, 8)
+    misses_db = np.diff(np.clip([(each.srt_db, each.predicted_db["gesi"]) for each in found.srts], -4, 8))
+    assert found.overall.errors["gesi"].rms_db == pytest.approx(np.sqrt(np.mean(np.square(misses_db))))
     assert "Only a bound is known for 2 of the 14 SRTs" in text.notes(found)[0]
     drawing = against_loss(found, False, {})
     assert b"L7,hard,60.0,11.0,above range" in drawing.file("csv")
-    assert "GESI, beyond this limit" in [each.get_text() for each in drawing.figure.legends[0].get_texts()]
+    assert any("tested SNRs" in each.get_text() for each in drawing.figure.legends[0].get_texts())
+
+
+def contested(observed_db, gesi_db, edges_db=(-3.0, 9.0)):
+    """One condition, in which no SRT is censored."""
+    none, snrs = np.zeros((len(gesi_db), 1), np.int8), SnrRange(*np.c_[list(edges_db)])
+    observed = Observed([*"ABCDEFG"], ["a"], np.c_[observed_db], none, none == 0, snrs)
+    folds = held_out.Folds(np.linspace(0, 60, len(none)))
+    return against_hearing_loss(observed, folds, PredictedSrts(np.c_[gesi_db], none))
+
+
+def test_srts_that_are_drawn_towards_the_snrs_count_against_no_predictor():
+    found = contested([-4, 0, 4, 8, 10, 10.5, 11], [-6.0, 0, 4, 8, 12, 16, 19])
+    errors = found.overall.errors
+
+    assert errors["gesi"].rms_db == 0
+    assert found.srts[0].predicted_db["mean"] == (0 + 4 + 8 + 3 * 9) / 6
+    assert "Only a bound is known for 4 of the 7 SRTs" in text.notes(found)[0]
+
+
+def test_gesi_is_drawn_towards_the_snrs_as_much_as_listeners_with_shallow_curves_are():
+    """The listeners obey GESI, which puts some of their SRTs far above the SNRs. Each hears 20 words."""
+    trials, shift_db = table(40, words_per_cell=5), np.resize(LOSSES_DB, 40) / 3
+    d = 0.3 + 0.2 * (D[trials.stimulus] - 0.3 - 0.025 * shift_db[trials.listener])
+    trials.rows["n_correct"] = np.random.default_rng(0).random(len(d)) < expit(20 * d - 6)
+    found = analysed(replace(trials, own=OwnEars(np.arange(len(d)), d))).hearing_loss
+
+    assert abs(found.overall.errors["gesi"].mean_db) < 0.7 and "worse than" not in text.answer(found)
+
+
+def test_nothing_wins_if_every_srt_is_beyond_the_snrs():
+    found = contested(np.linspace(1, 3, 7), np.full(7, 9.0), edges_db=(-9, 0.7))
+
+    assert text.answer(found).count("not clearly different") == 2
+
+
+@pytest.mark.parametrize("db_per_db_hl", beyond_the_snrs.DB_PER_DB_HL.values())
+def test_the_verdict_follows_the_truth_however_many_srts_are_beyond_the_snrs(db_per_db_hl):
+    rng = np.random.default_rng(0)
+    obeyed, ignored = (beyond_the_snrs.study(50, db_per_db_hl, 6, each, rng) for each in (True, False))
+
+    assert "worse than" not in text.answer(obeyed)
+    assert "GESI is worse than a straight line" in text.answer(ignored)
 
 
 def test_a_prediction_beyond_a_bound_is_right_and_such_a_bound_does_not_bend_the_line():

@@ -15,6 +15,7 @@ TOO_FEW_PIPS = (
     "ρ would leave the range that GESI’s authors used, and a listener who hears less would be predicted to "
     "do better."
 )
+AT_THE_EDGE = "An observed or predicted SRT beyond the tested SNRs counts as at their edge."
 GUESSES_CENSORED = (
     "If mere guessing explained the answers better than the curve did, only a lower bound is reported, "
     "though the estimate enters means."

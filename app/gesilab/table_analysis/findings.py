@@ -12,6 +12,7 @@ from gesilab.analysis.alone import fit_alone
 from gesilab.analysis.mixed.fit import fit_model
 from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.prediction.hearing_loss import CENSORED, HearingLoss, Observed, against_hearing_loss
+from gesilab.analysis.prediction.snr_range import SnrRange
 from gesilab.analysis.prediction.srt import PredictedSrts, Status
 from gesilab.analysis.psychometric import Floats, SrtFit
 from gesilab.analysis.reliability import SplitHalf, split_half
@@ -47,13 +48,17 @@ class Findings:
         return srts_db
 
     @cached_property
+    def snr_range(self) -> SnrRange:
+        return SnrRange.of(self.table.rows, len(self.table.names.conditions))
+
+    @cached_property
     def hearing_loss(self) -> HearingLoss | None:
         """None without audiograms, or without SNRs."""
         if not (self.table.audiograms.by_listener and np.ptp(self.table.rows["snr_db"])):
             return None
         shape, found = self.alone_db.shape, self.predictions
         arrays = np.full(shape, np.nan), np.zeros(shape, np.int8), np.zeros(shape, bool)
-        observed = Observed(self.table.names.listeners, self.table.names.conditions, *arrays)
+        observed = Observed(self.table.names.listeners, self.table.names.conditions, *arrays, self.snr_range)
         for place, fit in self.fitted_alone.items():
             observed.srt_db[place], observed.heard[place] = fit.value_db, True
             observed.censored[place] = CENSORED.get(fit.reason or "", 0)

@@ -81,16 +81,16 @@ def predict(table: TrialTable, options: Options, alone_db: Floats, jobs: int | N
     if table.adaptive:
         sigmoid = fit_midpoint(trials, rho, fitted_db, PLACEHOLDERS[options.scoring.version])
 
-    def held_out_midpoints() -> Floats:
+    def held_out_sigmoids() -> Floats:
         if table.adaptive:
             return table.folds.mean_midpoints(indices_at_srts(trials, rho, fitted_db))
         fitted = np.isin(comparison.condition, fit_conditions)
         d, heard_pct = comparison.metrics["gesi"].features[fitted, 0], comparison.observed_pct[fitted]
-        return table.folds.sigmoid_midpoints(table.listener[first_trial[fitted]], d, heard_pct)
+        return table.folds.sigmoids(table.listener[first_trial[fitted]], d, heard_pct)
 
     has_srts = np.ptp(rows["snr_db"]) and sigmoid.status == "fitted"
     srts = predict_srts(trials, rho, sigmoid) if has_srts else None
-    unseen = held_out.gesi_srts(trials, rho, held_out_midpoints()) if has_srts and len(own) else None
+    unseen = held_out.gesi_srts(trials, rho, held_out_sigmoids()) if has_srts and len(own) else None
     by_trial = heard, rho, gesi_d, better_ear(by_ear), others
     return Predictions(measures, *by_trial, by_snr, first_trial, comparison, srts, unseen)
 

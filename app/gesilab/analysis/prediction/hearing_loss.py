@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from gesilab.analysis.group_srt import FEWEST_LISTENERS
-from gesilab.analysis.prediction.held_out import Folds, misses_db
+from gesilab.analysis.prediction.held_out import Folds, as_bounds, misses_db
 from gesilab.analysis.prediction.rho import Floats
+from gesilab.analysis.prediction.snr_range import SnrRange
 from gesilab.analysis.prediction.srt import PredictedSrts, Status
 from gesilab.analysis.psychometric import INTERVAL_QUANTILES
 
@@ -36,11 +37,16 @@ class Observed(NamedTuple):
     srt_db: Floats
     censored: NDArray[np.int8]
     heard: NDArray[np.bool_]
+    snrs: SnrRange
 
 
 @dataclass(frozen=True)
 class HeldOutSrt:
-    """One listener's SRT in one condition, as in `Observed`, and what each predictor makes of it."""
+    """One listener's SRT in one condition, as in `Observed`, and what each predictor makes of it.
+
+    Attributes:
+        snrs_db: The condition's lowest and highest SNR. Only the errors are taken within them.
+    """
 
     listener: str
     condition: str
@@ -49,11 +55,13 @@ class HeldOutSrt:
     censored: int
     predicted_db: dict[Predictor, float | None]
     gesi_status: Status
+    snrs_db: Interval
 
     @property
-    def gesi_is_at_limit(self) -> bool:
-        """Whether GESI's SRT lies too far outside the SNRs to be located, and stands at that limit."""
-        return self.gesi_status in (Status.far_below_the_snrs, Status.far_above_the_snrs)
+    def is_a_bound(self) -> bool:
+        """Whether the observed SRT is censored, or lies beyond the tested SNRs."""
+        lowest_db, highest_db = self.snrs_db
+        return self.srt_db is not None and (bool(self.censored) or not lowest_db <= self.srt_db <= highest_db)
 
 
 @dataclass(frozen=True)
@@ -105,8 +113,9 @@ class HearingLoss:
 
 def against_hearing_loss(observed: Observed, folds: Folds, gesi: PredictedSrts) -> HearingLoss:
     """`gesi` holds SRTs that were predicted with the same listeners held out as in `folds`."""
-    srt_db, censored = observed.srt_db, observed.censored
-    predicted_db = np.stack([gesi.srt_db, *folds.lines_and_means(srt_db, censored)], axis=-1)
+    snrs = observed.snrs
+    bounds = as_bounds(observed.srt_db, observed.censored, snrs)
+    predicted_db = np.stack([gesi.srt_db, *folds.lines_and_means(*bounds)])
     srts = [
         HeldOutSrt(
             observed.listeners[who],
@@ -114,14 +123,16 @@ def against_hearing_loss(observed: Observed, folds: Folds, gesi: PredictedSrts) 
             float(folds.loss_db[who]),
             _known(observed.srt_db[who, at]),
             int(observed.censored[who, at]),
-            dict(zip(PREDICTORS, map(_known, predicted_db[who, at]), strict=True)),
+            dict(zip(PREDICTORS, map(_known, predicted_db[:, who, at]), strict=True)),
             Status(gesi.status[who, at]),
+            (float(snrs.lowest_db[at]), float(snrs.highest_db[at])),
         )
         for who in folds.listeners.tolist()
         for at, condition in enumerate(observed.conditions)
         if observed.heard[who, at]
     ]
-    error_db = misses_db(predicted_db, srt_db[..., None], censored[..., None])[folds.listeners]
+    # Where every SRT is at one edge, all predictors are right, and rounding errors must not pick a winner.
+    error_db = np.moveaxis(misses_db(snrs.clip(predicted_db), *bounds).round(9), 0, -1)[folds.listeners]
     contests = [contest(name, error_db[:, [at]]) for at, name in enumerate(observed.conditions)]
     return HearingLoss(len(folds.listeners), srts, [*contests, contest(None, error_db)])
 

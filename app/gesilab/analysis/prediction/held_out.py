@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from gesilab.analysis.cells import Mask
 from gesilab.analysis.prediction import sigmoid
+from gesilab.analysis.prediction.as_fitted import fitted_to_predictions
 from gesilab.analysis.prediction.rho import Floats
+from gesilab.analysis.prediction.snr_range import SnrRange
 from gesilab.analysis.prediction.srt import FARTHEST_EXTRAPOLATION_DB, PredictedSrts, Status, srts_at
 from gesilab.analysis.trials import Numbers, Trials
 
@@ -35,21 +37,21 @@ class Folds:
     def _each(self) -> list[Numbers]:
         return [self.listeners[first::MOST_FOLDS] for first in range(min(len(self.listeners), MOST_FOLDS))]
 
-    def sigmoid_midpoints(self, listener: Numbers, d: Floats, heard_pct: Floats) -> Floats:
-        """For each listener, the midpoint of the sigmoid through the other listeners' cells."""
+    def sigmoids(self, listener: Numbers, d: Floats, heard_pct: Floats) -> Floats:
+        """For each listener, the midpoint and the slope a of the sigmoid through the others' cells."""
 
-        def midpoint(others: Mask) -> float:
+        def fit(others: Mask) -> tuple[float, float]:
             if not (np.ptp(d[others]) and np.ptp(heard_pct[others])):
-                return np.nan
+                return np.nan, np.nan
             a, b = sigmoid.fit(d[others, None], heard_pct[others])
-            return float(-b / a) if a < 0 else np.nan
+            return (-b / a, a) if a < 0 else (np.nan, np.nan)
 
-        return self._without_each(listener, midpoint)
+        return self._without_each(listener, fit)
 
     def mean_midpoints(self, at_srt: Floats) -> Floats:
-        """The same for adaptive tracks, from GESI's index at each listener's SRT in each condition."""
+        """The same for adaptive tracks, which give no slope, from GESI's index at each observed SRT."""
         used = np.isfinite(at_srt)
-        return self._without_each(np.nonzero(used)[0], lambda others: float(at_srt[used][others].mean()))
+        return self._without_each(np.nonzero(used)[0], lambda others: (at_srt[used][others].mean(), np.nan))
 
     def lines_and_means(self, observed_db: Floats, censored: NDArray[np.int8]) -> tuple[Floats, Floats]:
         """Both are listeners × conditions, and rest on the other audiograms' SRTs in the same condition."""
@@ -63,13 +65,20 @@ class Folds:
                     on_line_db[held_out, condition] = np.polyval(line, self.loss_db[held_out])
         return on_line_db, mean_db
 
-    def _without_each(self, listener: Numbers, midpoint: Callable[[Mask], float]) -> Floats:
-        """`listener` says whose each point is, and `midpoint` fits the points that it is given."""
-        found = np.full(len(self.loss_db), np.nan)
+    def _without_each(self, listener: Numbers, fit: Callable[[Mask], tuple[float, float]]) -> Floats:
+        """`listener` says whose each point is, and `fit` fits the points that it is given."""
+        found = np.full((len(self.loss_db), 2), np.nan)
         for held_out in self._each:
             if (others := ~np.isin(listener, held_out)).any():
-                found[held_out] = midpoint(others)
+                found[held_out] = fit(others)
         return found
+
+
+def as_bounds(srt_db: Floats, censored: NDArray[np.int8], snrs: SnrRange) -> tuple[Floats, NDArray[np.int8]]:
+    """What is known of observed SRTs: one beyond the tested SNRs is censored at their edge."""
+    within_db = snrs.clip(srt_db)
+    beyond = np.sign(np.nan_to_num(srt_db - within_db)).astype(np.int8)
+    return within_db, np.where(censored, censored, beyond)
 
 
 def misses_db(predicted_db: Floats, srt_db: Floats, censored: NDArray[np.int8]) -> Floats:
@@ -96,18 +105,19 @@ def straight_line(loss_db: Floats, srt_db: Floats, censored: NDArray[np.int8]) -
     return line
 
 
-def gesi_srts(trials: Trials, rho: Floats, midpoints: Floats) -> PredictedSrts:
-    """The SRTs at each listener's own midpoint.
+def gesi_srts(trials: Trials, rho: Floats, sigmoids: Floats) -> PredictedSrts:
+    """The SRTs that GESI expects to be observed, given each listener's row of `Folds.sigmoids`.
 
-    One that lies too far outside the SNRs to be located is put at that limit. Leaving it out would hide
-    GESI's worst misses.
+    With a slope, they are fitted to its predicted scores. Without one, they are where the index reaches the
+    midpoint, and one that is too far out to be located is put at that limit, so that its miss is not lost.
+    The status is that of this crossing in either case.
     """
-    srt_db, status = srts_at(trials, rho, midpoints)
-    for condition in np.unique(trials.rows["condition"]):
-        snr_db = trials.rows["snr_db"][trials.rows["condition"] == condition]
-        for far, limit_db in (
-            (Status.far_below_the_snrs, snr_db.min() - FARTHEST_EXTRAPOLATION_DB),
-            (Status.far_above_the_snrs, snr_db.max() + FARTHEST_EXTRAPOLATION_DB),
-        ):
-            srt_db[status[:, condition] == far, condition] = limit_db
+    srt_db, status = srts_at(trials, rho, sigmoids[:, 0])
+    lowest_db, highest_db = SnrRange.of(trials.rows, len(trials.conditions))
+    srt_db = np.where(status == Status.far_below_the_snrs, lowest_db - FARTHEST_EXTRAPOLATION_DB, srt_db)
+    srt_db = np.where(status == Status.far_above_the_snrs, highest_db + FARTHEST_EXTRAPOLATION_DB, srt_db)
+    to_fit = np.isfinite(srt_db + sigmoids[:, 1:])
+    if to_fit.any():
+        fitted_db = fitted_to_predictions(trials, rho, sigmoids, to_fit)
+        srt_db = np.where(np.isnan(fitted_db), srt_db, fitted_db)
     return PredictedSrts(srt_db, status)

@@ -65,16 +65,19 @@ def compare_with_loss(
     if not len(folds.listeners):
         return None
     if calibration.status != "fitted":
-        midpoints = np.full(len(cells), calibration.midpoint if calibration.status == "borrowed" else np.nan)
+        sigmoids = np.full((len(cells), 2), np.nan)
+        if calibration.status == "borrowed" and calibration.weights:
+            slope = np.nan if plan.adaptive else calibration.weights[0]
+            sigmoids[folds.listeners] = calibration.midpoint, slope
     elif plan.adaptive:
-        midpoints = folds.mean_midpoints(indices_at_srts(trials, rho, _srts_to_fit(cells, plan)))
+        sigmoids = folds.mean_midpoints(indices_at_srts(trials, rho, _srts_to_fit(cells, plan)))
     else:
         fitted = cells.fitted["gesi"]
         points = np.nonzero(fitted)[0], cells.features["gesi"][fitted, 0], cells.heard_pct[fitted]
-        midpoints = folds.sigmoid_midpoints(*points)
+        sigmoids = folds.sigmoids(*points)
     names, heard = (cells.pseudonyms.tolist(), cells.conditions.tolist()), cells.n_trials.sum(axis=2) > 0
-    observed = Observed(*names, cells.srt_db, cells.censored, heard)
-    return against_hearing_loss(observed, folds, held_out.gesi_srts(trials, rho, midpoints))
+    observed = Observed(*names, cells.srt_db, cells.censored, heard, cells.snr_range)
+    return against_hearing_loss(observed, folds, held_out.gesi_srts(trials, rho, sigmoids))
 
 
 def _subset(cells: Cells, plan: Plan) -> Mask:

@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gesilab.analysis.prediction.hearing_loss import HearingLoss, HeldOutSrt
-from gesilab.analysis.prediction.held_out import straight_line
+from gesilab.analysis.prediction.held_out import as_bounds, straight_line
+from gesilab.analysis.prediction.snr_range import SnrRange
 from gesilab.report.figures.drawing import (
     FAINT,
     INK,
@@ -26,8 +27,8 @@ from gesilab.report.wording import counted
 _OBSERVED: dict[str, Any] = {"color": INK, "marker": "o", "linestyle": ""}
 _CENSORED = {side: _OBSERVED | {"marker": marker, "mfc": "none"} for side, marker in ((-1, "v"), (1, "^"))}
 _GESI: dict[str, Any] = {"color": "#d55e00", "marker": "D", "mfc": "none", "linestyle": ""}
-_GESI_AT_LIMIT = _GESI | {"marker": "x"}
 _LINE: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
+_TESTED: dict[str, Any] = {"color": FAINT, "alpha": 0.3, "linewidth": 8}
 _NARROWEST_DB_HL = 20
 
 
@@ -51,24 +52,28 @@ def against_loss(found: HearingLoss, simulated: bool, source: Mapping[str, str])
 
 def _panel(axes: Axes, srts: Sequence[HeldOutSrt]) -> dict[str, dict[str, Any]]:
     """Draw one condition, and return the legend's entries for what it has."""
+    if not srts:
+        return {}
     values = [(each.loss_db, each.srt_db, each.predicted_db["gesi"], each.censored) for each in srts]
-    loss_db, srt_db, gesi_db, censored = np.array(values, float).reshape(-1, 4).T
+    loss_db, srt_db, gesi_db, censored = np.array(values, float).T
     size, known = cloud(len(srts)), np.isfinite(srt_db)
-    is_far = np.array([each.gesi_is_at_limit for each in srts], bool)
     axes.vlines(loss_db, srt_db, gesi_db, FAINT, linewidth=0.8, zorder=0)
     entries = {}
     for label, look, chosen, y_db in (
         ("observed", _OBSERVED, known & (censored == 0), srt_db),
         ("above this bound", _CENSORED[1], censored > 0, srt_db),
         ("below this bound", _CENSORED[-1], censored < 0, srt_db),
-        ("GESI, held out", _GESI, np.isfinite(gesi_db) & ~is_far, gesi_db),
-        ("GESI, beyond this limit", _GESI_AT_LIMIT, is_far, gesi_db),
+        ("GESI, held out", _GESI, np.isfinite(gesi_db), gesi_db),
     ):
         if chosen.any():
             plot(axes, loss_db[chosen], y_db[chosen], look, size)
             entries[label] = look
-    if line := straight_line(loss_db[known], srt_db[known], censored[known].astype(np.int8)):
-        ends_db = np.array([loss_db.min(), loss_db.max()])
-        plot(axes, ends_db, np.polyval(line, ends_db), _LINE)
+    axes.axhspan(*srts[0].snrs_db, **_TESTED | {"linewidth": 0}, zorder=-1)
+    entries["tested SNRs, within which errors count"] = _TESTED
+    snrs = SnrRange(*np.array(srts[0].snrs_db))
+    bounds = as_bounds(srt_db[known], censored[known].astype(np.int8), snrs)
+    if line := straight_line(loss_db[known], *bounds):
+        along_db = np.linspace(loss_db.min(), loss_db.max(), 200)
+        plot(axes, along_db, snrs.clip(line[0] * along_db + line[1]), _LINE)
         entries["line through the observed"] = _LINE
     return entries

@@ -3,7 +3,7 @@
 from gesilab.analysis.group_srt import FEWEST_LISTENERS
 from gesilab.analysis.prediction.hearing_loss import Contest, HearingLoss, Predictor
 from gesilab.analysis.prediction.held_out import FEWEST_FOR_A_LINE, MOST_FOLDS
-from gesilab.analysis.prediction.srt import FARTHEST_EXTRAPOLATION_DB, Status
+from gesilab.analysis.prediction.srt import Status
 from gesilab.report.wording import counted, listed, number
 
 TITLE = "SRT against hearing loss"
@@ -41,16 +41,10 @@ def notes(found: HearingLoss) -> list[str]:
             f"The straight line takes {FEWEST_FOR_A_LINE + 1} listeners with an audiogram and an SRT in the "
             f"same condition{'' if 'mean' in made else ', and ignoring the audiogram takes 2'}."
         )
-    if n_censored := sum(bool(each.censored) for each in found.srts):
+    if n_bounds := sum(each.is_a_bound for each in found.srts):
         sentences.append(
-            f"Only a bound is known for {_some(n_censored, found)}. Such an SRT counts at its bound, and a "
-            "prediction beyond that bound counts as right, so the true errors may be larger."
-        )
-    if n_far := sum(each.gesi_is_at_limit for each in found.srts):
-        sentences.append(
-            f"GESI puts {_some(n_far, found)} more than {FARTHEST_EXTRAPOLATION_DB:g} dB outside the SNRs. "
-            "Such a prediction counts at that limit. If the true SRT lies outside the SNRs too, the observed "
-            "one is drawn towards them, which counts against GESI. A fair test needs SNRs that cover it."
+            f"Only a bound is known for {_some(n_bounds, found)}, as the SNRs do not reach far enough. "
+            "Any prediction beyond that bound counts as right, so the true errors may be larger."
         )
     return sentences
 
@@ -68,8 +62,10 @@ def methods(found: HearingLoss | None) -> list[str]:
     sentences = [
         "The SRTs of each listener with an audiogram were predicted "
         f"{listed([how[name] for name in found.overall.errors])}, with {held_out} held out of every fit.",
-        "A censored SRT counted at its bound, with no error for a prediction beyond it."
-        * any(each.censored for each in found.srts),
+        "Where the SNRs were fixed, GESI’s SRT was fitted to its predicted scores in the same way as the "
+        "observed one." * ("gesi" in found.overall.errors),
+        "Observed and predicted SRTs beyond the tested SNRs counted as at their edge.",
+        "A prediction beyond a censored SRT had no error." * any(each.censored for each in found.srts),
         "RMS errors were taken over the SRTs that all of these predicted"
         + ", with intervals by the jackknife over listeners" * (found.overall.n_listeners >= FEWEST_LISTENERS)
         + ".",
