@@ -5,7 +5,8 @@ import pytest
 
 from benchmarks.mixed_population import Population
 from gesilab.analysis.mixed.estimates import ABOVE_RANGE, BELOW_RANGE, LEVELS_OFF, NO_RISE
-from gesilab.analysis.mixed.fit import fit_model
+from gesilab.analysis.mixed.fit import TOO_FEW_TRIALS, fit_model
+from gesilab.analysis.mixed.result import GUESSES
 from gesilab.report.mixed.text import methods, warnings
 
 
@@ -36,6 +37,36 @@ def test_data_that_hold_no_srt_give_a_reason(column, change, reason):
 
     assert reason in fit.reason
     assert fit.conditions == fit.differences == fit.listeners == fit.items == []
+
+
+def rhyme_test(n_listeners, n_items, seed):
+    population = Population((-10, -6), (-16, -12, -8, -4, 0), n_items // 10, guess_rate=0.5)
+    return population.draw(n_listeners, np.random.default_rng(seed)).table
+
+
+def test_a_short_rhyme_test_has_a_model_unless_its_trials_are_too_few():
+    fits = [fit_model(*rhyme_test(5, 20, seed)) for seed in range(20)]
+
+    assert {fit.reason for fit in fits} == {None, TOO_FEW_TRIALS}
+    assert sum(fit.reason is None for fit in fits) >= 12
+
+
+def test_a_rhyme_test_whose_scores_fall_is_not_said_to_be_too_short():
+    rows, listener, names = rhyme_test(10, 60, 0)
+    rows["snr_db"] *= -1
+
+    assert fit_model(rows, listener, names).reason == NO_RISE
+
+
+def test_a_guesser_is_left_out_with_a_reason_that_allows_for_poor_hearing():
+    rows, listener, names = rhyme_test(10, 120, 0)
+    rows["n_correct"][listener == 0] = np.arange(120) % 2
+
+    fit = fit_model(rows, listener, names)
+
+    assert {each.listener for each in fit.listeners if each.srt.reason == GUESSES} == {"L0"}
+    assert "guesses or nonsense: L0. Someone who tried" in warnings(fit)[0]
+    assert "1 listener whose answers looked like guesses" in methods(fit)
 
 
 def test_one_listener_is_too_few():

@@ -84,11 +84,13 @@ class Answers:
         luck = _LUCK_SES * np.sqrt(by.sums(by_chance * (1 - self.guess_rate)))
         return by.sums(self.n_correct - by_chance) <= luck
 
-    def rises_by(self, standard_errors: float) -> Mask:
-        """For each condition, whether its own scores rise with the SNR so clearly, with no model of them."""
+    def rises_by(self, standard_errors: float, *, together: bool = False) -> Mask:
+        """Whether scores rise with the SNR so clearly, with no model: in each condition, or `together`."""
         by = self.condition
         share = by.sums(self.n_correct) / by.sums(self.n_scored)
         products = self.centred_snr_db * (self.n_correct - self.n_scored * share[by.level])
+        if together:
+            by = factor(np.zeros_like(by.level))
         return by.sums(products) > standard_errors * np.sqrt(by.sums(products**2))
 
     def varies_within_a_condition(self, by: Factor) -> bool:

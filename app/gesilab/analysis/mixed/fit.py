@@ -16,6 +16,7 @@ from gesilab.analysis.mixed.estimates import LEAST_SLOPE_SES, NO_RISE, Estimates
 from gesilab.analysis.mixed.parameters import SLOPE, TRIAL_VARIANCE, Parameters, most_lapses
 from gesilab.analysis.mixed.propagation import LEAST_VARIANCE, Solution
 from gesilab.analysis.mixed.result import (
+    GUESSES,
     ConditionFit,
     Difference,
     Effect,
@@ -28,7 +29,10 @@ from gesilab.analysis.mixed.terms import design_for
 from gesilab.analysis.trials import Numbers, Rows
 
 NONSENSE = "left out: their answers are no better at higher SNRs or for easier words"
+TOO_FEW_TRIALS = "there are too few trials to tell how the scores rise with the SNR"
 
+_SHALLOW_SLOPE = 0.125  # per dB: a σ of 8 dB
+_TAKEN_UP_DB = 1.0  # how far above the others' a listener's SNRs are, if a track took them up
 _MOST_MATRIX_ENTRIES = 30_000_000  # all effects × those outside the largest term: about 1 GB in all
 
 
@@ -84,8 +88,9 @@ def fit_model(
     else:
         found = _described(solution, names, roles or {})
         cells = np.unique(np.column_stack([listener, rows["condition"]])[left_out], axis=0)
+        why = GUESSES if rows["guess_rate"][left_out].any() else NONSENSE
         found.listeners.extend(
-            ListenerFit(names.listeners[who], names.conditions[where], Estimate(reason=NONSENSE))
+            ListenerFit(names.listeners[who], names.conditions[where], Estimate(reason=why))
             for who, where in cells
         )
     return replace(
@@ -126,16 +131,26 @@ def _nonsense(solution: Solution) -> Mask:
     if _rises(solution) or not answers.guess_rate.any():
         return found
     at_chance = answers.at_chance(answers.listener)
-    return found | at_chance if at_chance.mean() < 0.5 else found
+    taken_up = answers.listener.means(answers.centred_snr_db) > _TAKEN_UP_DB
+    return found | (at_chance & taken_up) if at_chance.mean() < 0.5 else found
 
 
 def _rises(solution: Solution) -> bool:
-    return not solution.curve.slope < LEAST_SLOPE_SES * np.sqrt(solution.covariance[SLOPE, SLOPE])
+    """Guesses can hide how steep a steep curve is. The scores themselves then show that it rises."""
+    slope, answers = solution.curve.slope, solution.answers
+    if not slope < LEAST_SLOPE_SES * _slope_se(solution):
+        return True
+    return bool(answers.guess_rate.any() and slope > 0 and answers.rises_by(LEAST_SLOPE_SES, together=True))
+
+
+def _slope_se(solution: Solution) -> float:
+    return float(np.sqrt(solution.covariance[SLOPE, SLOPE]))
 
 
 def _check(solution: Solution) -> None:
     if not _rises(solution):
-        raise _NoModel(NO_RISE)
+        may_rise = solution.curve.slope + 2 * _slope_se(solution) > _SHALLOW_SLOPE
+        raise _NoModel(TOO_FEW_TRIALS if may_rise and solution.answers.guess_rate.any() else NO_RISE)
     if not solution.settled:
         raise _NoModel("the data are too few or too irregular for the fit to settle")
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+GUESSES = "left out: their answers cannot be told from guesses or nonsense"
+
 Effect = Literal["listener", "listener_by_condition", "item", "talker", "trial"]
 Between = Literal["noises", "processings"]
 
@@ -133,8 +135,8 @@ class ModelFit:
         items: The items that were heard, hardest first. Empty if too few were heard more than once.
         sds_db: The SD of each random effect that the data can tell apart from the others.
         lapse: The share of answers that are wrong however good the SNR is. None if no condition shares it.
-        left_out: The listeners whose answers look like nonsense. They enter no estimate, and their rows in
-            `listeners` give the reason.
+        left_out: The listeners whose answers look like guesses or nonsense. They enter no estimate, and their
+            rows in `listeners` give the reason.
     """
 
     reason: str | None = None

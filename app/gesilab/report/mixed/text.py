@@ -1,7 +1,7 @@
 """The mixed model in words. `noun` is what an item is called, such as "word" or "sentence"."""
 
 from gesilab.analysis.mixed.comparisons import SIGNIFICANCE_LEVEL
-from gesilab.analysis.mixed.result import ConditionFit, Difference, Effect, Estimate, ModelFit
+from gesilab.analysis.mixed.result import GUESSES, ConditionFit, Difference, Effect, Estimate, ModelFit
 from gesilab.report.mixed import benefit_text
 from gesilab.report.wording import counted, listed, number, p_stated, signed, srt_level
 
@@ -35,9 +35,10 @@ def warnings(fit: ModelFit, noun: str = "word") -> list[str]:
     sentences = []
     if fit.left_out:
         who = counted(len(fit.left_out), "listener")
-        sentences.append(
-            f"The model leaves out {who} whose answers look like nonsense: {some_of(fit.left_out)}."
-        )
+        why = "cannot be told from guesses or nonsense" if _left_out_guessers(fit) else "look like nonsense"
+        sentences.append(f"The model leaves out {who} whose answers {why}: {some_of(fit.left_out)}.")
+        if _left_out_guessers(fit):
+            sentences[-1] += " Someone who tried, but heard little at these SNRs, can look the same."
     if suspects := [f"“{each.item}”" for each in fit.items if each.suspect]:
         these = f"this {noun}" if len(suspects) == 1 else f"these {noun}s"
         sentences.append(
@@ -120,10 +121,14 @@ def methods(
         sentences.append(f"Holm’s method corrected the p values for {len(fit.differences)} differences.")
     sentences += benefit_text.methods(fit)
     if fit.left_out:
-        sentences.append(
-            f"The model left out {counted(len(fit.left_out), 'listener')} whose answers looked like nonsense."
-        )
+        who = counted(len(fit.left_out), "listener")
+        like = "guesses or nonsense" if _left_out_guessers(fit) else "nonsense"
+        sentences.append(f"The model left out {who} whose answers looked like {like}.")
     return " ".join(sentences)
+
+
+def _left_out_guessers(fit: ModelFit) -> bool:
+    return any(each.srt.reason == GUESSES for each in fit.listeners)
 
 
 def _spreads(one_spread: bool) -> str:
