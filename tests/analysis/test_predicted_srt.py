@@ -8,15 +8,7 @@ import pytest
 from gesilab.analysis.prediction.calibration import Calibration
 from gesilab.analysis.prediction.midpoint import fit_midpoint
 from gesilab.analysis.prediction.rho import TERMS
-from gesilab.analysis.prediction.snr_range import SnrRange
-from gesilab.analysis.prediction.srt import (
-    PredictedSrts,
-    SrtErrors,
-    Status,
-    errors_by_condition,
-    predict_srts,
-    srt_pairs,
-)
+from gesilab.analysis.prediction.srt import PredictedSrts, Status, predict_srts, srt_errors
 from gesilab.analysis.trials import TRIAL, Trials
 
 SIGMOID = Calibration("fitted", (-20.0, 6.0))  # 50% at d = 0.3
@@ -92,10 +84,12 @@ def test_there_is_none_from_placeholders_without_rho_or_before_the_sounds_are_me
     assert (predict_srts(trials, RHO, SIGMOID).status[:, 0] == Status.no_prediction).all()
 
 
-def test_errors_are_over_the_listeners_who_have_both_srts_and_within_the_tested_snrs():
-    predicted = PredictedSrts(np.c_[[1, 18, 15, -9, 5, np.nan]], np.c_[[0, 1, 1, 1, 0, 6]].astype(np.int8))
-    srts = np.c_[[2, 2, 11, -4, np.nan, 0]], predicted, SnrRange(np.array([-3.0]), np.array([9.0]))
-
-    assert errors_by_condition(*srts) == [SrtErrors(4, 3, 2.5, 4, 1.5, 12.5**0.5)] * 2
-    assert [own.error_db for (own,) in srt_pairs(*srts)] == [-1, 7, 0, 0, None, None]
-    assert srt_pairs(*srts)[2][0][:2] == (11, 15)
+def test_errors_are_over_the_listeners_who_have_both_srts():
+    predicted = PredictedSrts(np.array([1, 12, 5, np.nan]), np.array([0, 1, 0, 6], np.int8))
+    errors = srt_errors(np.array([2, 5, np.nan, 0]), predicted)
+    assert (errors.n_compared, errors.n_extrapolated, errors.mean_error_db, errors.rms_error_db) == (
+        2,
+        1,
+        3,
+        5,
+    )

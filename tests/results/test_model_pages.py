@@ -54,9 +54,7 @@ def test_every_page_gives_the_exported_numbers_and_erasure_leaves_no_name(client
     assert f'word={word}">{suspect}<' in html.unescape(staff.get("/studies/pilot/results").text)
 
     assert srts.srt_db.equals(table(store, study, "srt").srt_db)
-    edges_db = min(study.settings.design.snrs_db), max(study.settings.design.snrs_db)
-    within_db = both[["srt_db", "predicted_srt_db"]].clip(*edges_db)
-    assert np.allclose(both.error_db, within_db.predicted_srt_db - within_db.srt_db, atol=1e-3)
+    assert np.allclose(both.error_db, both.predicted_srt_db - both.srt_db, atol=1e-3)
     curve = table(store, study, "group_predictions").query("condition == 'unprocessed'")
     predicted_db = srts.query("condition == 'unprocessed'").predicted_srt_db.mean()
     assert predicted_db == pytest.approx(np.interp(50, curve.predicted_pct, curve.snr_db), abs=1)

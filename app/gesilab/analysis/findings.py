@@ -176,7 +176,7 @@ def contrasts(cells: Cells, roles: Roles) -> list[Contrast]:
 
 def predicted_srts(cells: Cells) -> dict[str, list[SrtPair]]:
     """By pseudonym, the listener's observed and predicted SRT in each condition."""
-    return dict(zip(cells.pseudonyms.tolist(), srt_pairs(*both_srts(cells), cells.snr_range), strict=True))
+    return dict(zip(cells.pseudonyms.tolist(), srt_pairs(*both_srts(cells)), strict=True))
 
 
 def both_srts(cells: Cells) -> tuple[Floats, PredictedSrts]:

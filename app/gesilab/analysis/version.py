@@ -10,7 +10,7 @@ from gesilab.analysis.mixed.result import ModelFit
 from gesilab.analysis.summary import Summary
 from gesilab.analysis.trials import TRIAL
 
-METHOD = 6  # raise this whenever the same answers would give other scores, flags, fits or predictions
+METHOD = 7  # raise this whenever the same answers would give other scores, flags, fits or predictions
 
 
 def version_of(method: int, *stored_types: object) -> str:

@@ -47,7 +47,7 @@ def view_of(
         n_trials=int(cells.n_trials.sum()),
         mean_srts=findings.mean_srts(cells),
         pip_trend=findings.pip_trend(cells),
-        srt_errors=errors_by_condition(*findings.both_srts(cells), cells.snr_range),
+        srt_errors=errors_by_condition(*findings.both_srts(cells)),
         track_ends=dict(
             Counter(name for each in compress(finishers, who) for name in each.summary.track_ends)
         ),

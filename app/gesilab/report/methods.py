@@ -246,8 +246,7 @@ def _sigmoids(study: Study, findings: Findings) -> str:
         level = "the midpoint of that sigmoid" if answering.guess_rate else "50%"
         text += (
             f" A listener’s predicted SRT is the SNR at which GESI’s prediction reaches {level}, and was "
-            "compared with their SRT as fitted alone. Either counted as at the edge of the tested SNRs if it "
-            "lay beyond them."
+            "compared with their SRT as fitted alone."
         )
     return text
 

@@ -71,7 +71,7 @@ def _report(findings: Findings, figures: dict[str, bytes]) -> bytes:
         findings=findings,
         text=text,
         scores=list(tables.condition_scores(findings)),
-        srt_errors=errors_by_condition(findings.alone_db, srts, findings.snr_range) if srts else [],
+        srt_errors=errors_by_condition(findings.alone_db, srts) if srts else [],
         reliability=reliability_text(findings.reliability),
         methods=methods.paragraph(findings),
         references=methods.cited(findings),

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from gesilab.analysis.prediction.srt import srt_pairs
 from gesilab.batch.gesi_settings import CHANNELS, columns_of
 from gesilab.report.table import Columns, ResultTable, Row, rounded
-from gesilab.report.wording import AT_THE_EDGE
 from gesilab.table_analysis.findings import Findings
 
 WHO: Columns = {"listener": "Who listened.", "condition": "The condition's name."}
@@ -83,7 +82,7 @@ def _metric_predictions(findings: Findings) -> Iterator[Row]:
 
 def _predicted_srts(findings: Findings) -> Iterator[Row]:
     assert findings.predictions and findings.predictions.srts
-    pairs = srt_pairs(findings.alone_db, findings.predictions.srts, findings.snr_range)
+    pairs = srt_pairs(findings.alone_db, findings.predictions.srts)
     for (listener, condition), fit in findings.fitted_alone.items():
         pair = pairs[listener][condition]
         values = rounded(pair.observed_db, pair.predicted_db, pair.error_db)
@@ -163,7 +162,7 @@ _PREDICTED_SRT = ResultTable(
         **WHO,
         "srt_db": "The observed SRT, fitted alone as in the table srt. Empty if there is a reason.",
         "predicted_srt_db": "The SNR at which GESI, calibrated on all listeners, predicts the midpoint.",
-        "error_db": f"Predicted minus observed. {AT_THE_EDGE}",
+        "error_db": "Predicted minus observed.",
         "reason": "Why there is no observed SRT, as in the table srt.",
         "prediction_status": "Whether the prediction lies within the measured SNRs, or why there is none.",
     },

@@ -1,8 +1,8 @@
 """The range of SNRs within which observed and predicted SRTs are compared.
 
 Answers say little of how far an SRT lies beyond the tested SNRs, so its fit is drawn towards them. A right
-prediction would seem to overshoot, and one that was fitted to such SRTs would not. So in every error, an SRT
-beyond the tested SNRs counts as at their edge, whether it is observed or predicted.
+prediction would seem to overshoot, and one that was fitted to such SRTs would not. So where predictors are
+compared, an SRT beyond the tested SNRs counts as at their edge, whether it is observed or predicted.
 """
 
 from typing import NamedTuple, Self

@@ -21,7 +21,6 @@ from scipy.sparse import csr_array
 
 from gesilab.analysis.prediction.calibration import Calibration
 from gesilab.analysis.prediction.rho import Floats, d_at
-from gesilab.analysis.prediction.snr_range import SnrRange
 from gesilab.analysis.trials import Numbers, Rows, Trials
 from gesilab.sound.levels import SPEECH_DB_SPL
 
@@ -59,7 +58,7 @@ class PredictedSrts(NamedTuple):
 
 
 class SrtPair(NamedTuple):
-    """One listener's two SRTs in one condition. The error is predicted minus observed, within `SnrRange`."""
+    """One listener's two SRTs in one condition. The error is predicted minus observed."""
 
     observed_db: float | None
     predicted_db: float | None
@@ -70,8 +69,6 @@ class SrtPair(NamedTuple):
 @dataclass(frozen=True)
 class SrtErrors:
     """Predicted against observed SRTs, among the listeners who have both. The means are None if none has.
-
-    In every mean, an SRT beyond the tested SNRs counts as at their edge.
 
     Attributes:
         n_extrapolated: How many of those predictions lie outside the measured SNRs.
@@ -115,10 +112,9 @@ def srts_at(trials: Trials, rho: Floats, midpoints: Floats) -> PredictedSrts:
     return found
 
 
-def srt_pairs(observed_db: Floats, predicted: PredictedSrts, snrs: SnrRange) -> list[list[SrtPair]]:
+def srt_pairs(observed_db: Floats, predicted: PredictedSrts) -> list[list[SrtPair]]:
     """For each listener, a pair for each condition. `observed_db` is NaN where it is absent or censored."""
-    error_db = snrs.clip(predicted.srt_db) - snrs.clip(observed_db)
-    values_db = np.stack([observed_db, predicted.srt_db, error_db], axis=-1)
+    values_db = np.stack([observed_db, predicted.srt_db, predicted.srt_db - observed_db], axis=-1)
     known = np.where(np.isnan(values_db), None, values_db.astype(object))  # type: ignore[call-overload]
     return [
         [SrtPair._make([*values, Status(status)]) for values, status in zip(*own, strict=True)]
@@ -126,15 +122,14 @@ def srt_pairs(observed_db: Floats, predicted: PredictedSrts, snrs: SnrRange) -> 
     ]
 
 
-def errors_by_condition(observed_db: Floats, predicted: PredictedSrts, snrs: SnrRange) -> list[SrtErrors]:
+def errors_by_condition(observed_db: Floats, predicted: PredictedSrts) -> list[SrtErrors]:
     """The errors in each condition, and then those in all of them."""
-    observed_db, predicted = snrs.clip(observed_db), predicted._replace(srt_db=snrs.clip(predicted.srt_db))
     columns = zip(observed_db.T, predicted.srt_db.T, predicted.status.T, strict=True)
-    each = [_errors(observed, PredictedSrts(srt_db, status)) for observed, srt_db, status in columns]
-    return [*each, _errors(observed_db, predicted)]
+    each = [srt_errors(observed, PredictedSrts(srt_db, status)) for observed, srt_db, status in columns]
+    return [*each, srt_errors(observed_db, predicted)]
 
 
-def _errors(observed_db: Floats, predicted: PredictedSrts) -> SrtErrors:
+def srt_errors(observed_db: Floats, predicted: PredictedSrts) -> SrtErrors:
     """Compare SRTs of any shape."""
     both = np.isfinite(observed_db + predicted.srt_db)
     if not both.any():

@@ -10,7 +10,6 @@ from gesilab.analysis.prediction.srt import FARTHEST_EXTRAPOLATION_DB, Status
 from gesilab.analysis.trials import count_right
 from gesilab.report.srt_columns import SRT_FIT, srt_cells
 from gesilab.report.table import Columns, Row, rounded
-from gesilab.report.wording import AT_THE_EDGE
 from gesilab.services.export.table import CELL, CONDITION, LISTENER, Export, Table
 
 COUNTS: Columns = {
@@ -120,7 +119,7 @@ PREDICTED_SRT = Table(
         **CONDITION,
         "srt_db": "The observed SRT, fitted alone as in the table srt. Empty if there is a reason.",
         "predicted_srt_db": "The SNR midway between guessing and all correct by GESI, at the listener's ρ.",
-        "error_db": f"Predicted minus observed. {AT_THE_EDGE} Empty for simulated listeners.",
+        "error_db": "Predicted minus observed. Empty for simulated listeners.",
         "reason": "Why there is no observed SRT, as in the table srt.",
         "prediction_status": "within the SNRs that were measured, or extrapolated beyond them. Otherwise "
         f"it says why there is no prediction: far means more than {FARTHEST_EXTRAPOLATION_DB:g} dB, and no "
