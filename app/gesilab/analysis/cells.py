@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gesilab.analysis.prediction.rho import Floats
-from gesilab.analysis.prediction.snr_range import SnrRange
 
 Mask = NDArray[np.bool_]
 Setting = Literal["all", "laboratory", "remote"]
@@ -115,11 +114,6 @@ class Cells(CellCounts):
     def has_audiogram(self) -> Mask:
         """Which listeners are predicted with their own ears."""
         return np.asarray(np.isfinite(self.average_loss_db))
-
-    @property
-    def snr_range(self) -> SnrRange:
-        snrs_db = np.where(self.presented, self.snrs_db, np.nan)
-        return SnrRange(np.fmin.reduce(snrs_db, axis=1), np.fmax.reduce(snrs_db, axis=1))
 
     def counted(self, setting: Setting = "all") -> Mask:
         """Which listeners count in the results of a setting, because they are in it and are not excluded."""

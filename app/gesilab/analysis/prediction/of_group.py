@@ -24,6 +24,7 @@ from gesilab.analysis.prediction.hearing_loss import HearingLoss, Observed, agai
 from gesilab.analysis.prediction.midpoint import fit_midpoint, indices_at_srts
 from gesilab.analysis.prediction.rho import Floats, RhoLine
 from gesilab.analysis.prediction.rho_fit import GesiCells
+from gesilab.analysis.prediction.snr_range import SnrRange
 from gesilab.analysis.trials import Trials
 
 
@@ -76,7 +77,8 @@ def compare_with_loss(
         points = np.nonzero(fitted)[0], cells.features["gesi"][fitted, 0], cells.heard_pct[fitted]
         sigmoids = folds.sigmoids(*points)
     names, heard = (cells.pseudonyms.tolist(), cells.conditions.tolist()), cells.n_trials.sum(axis=2) > 0
-    observed = Observed(*names, cells.srt_db, cells.censored, heard, cells.snr_range)
+    snrs = SnrRange.of(trials.rows, len(trials.conditions))
+    observed = Observed(*names, cells.srt_db, cells.censored, heard, snrs)
     return against_hearing_loss(observed, folds, held_out.gesi_srts(trials, rho, sigmoids))
 
 
