@@ -68,3 +68,8 @@ class Word(_Stored):
     @property
     def takes(self) -> tuple[Take, ...]:
         return Take(talker=self.talker, file=self.file, recording=self.recording), *self.other_takes
+
+
+def recordings_of(words: Iterable[Word]) -> list[str]:
+    """The key of every talker's recording of these items, in order."""
+    return [take.recording for word in words for take in word.takes]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from gesilab.design.items import ModeName, Word
+from gesilab.design.items import ModeName, Word, recordings_of
 from gesilab.design.modes import MODES, ResponseMode
 from gesilab.design.settings import StudySettings
 from gesilab.scoring.answer_key import AnswerKey
@@ -88,7 +88,7 @@ class Materials(BaseModel):
     def recordings(self) -> set[str]:
         """The key of every recording that the study needs. The collector keeps these; backups check them."""
         results = (key for condition in self.external.values() for key in condition.values())
-        words = {take.recording for word in self.words for take in word.takes}
+        words = set(recordings_of(self.words))
         words |= self.upload.keys if self.upload else set()
         return {self.leading_sentence, self.masker, *self.maskers.values(), *words, *results}
 

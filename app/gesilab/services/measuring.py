@@ -17,6 +17,7 @@ import numpy as np
 from gesilab.analysis.prediction.rho import series_of
 from gesilab.auditory.metrics import METRICS
 from gesilab.design import procedures, recipes
+from gesilab.design.items import recordings_of
 from gesilab.design.measures import Gesi, Measure, OtherMetric
 from gesilab.design.procedures import stimuli
 from gesilab.design.procedures.trials import Trial
@@ -82,7 +83,7 @@ def measured(
 
 def find_pitches(store: Store, study: Study, _: str, until: float) -> bool:
     """Store the test words' pitch, so that no listener waits for it. It stops as `measure_trials` does."""
-    recordings = [take.recording for word in study.test_words for take in study.materials.words[word].takes]
+    recordings = recordings_of(study.materials.words[word] for word in study.test_words)
     with store.database.reading() as connection:
         missing = [each for each in recordings if not sounds.read_pitch(connection, each)]
     for recording in missing:

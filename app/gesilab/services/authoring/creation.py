@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, select
 
 from gesilab.design.editing import changes, on_request
 from gesilab.design.editing.validation import InvalidSettings
+from gesilab.design.items import recordings_of
 from gesilab.design.settings import StudySettings
 from gesilab.design.study import Study
 from gesilab.errors import Conflict, Refusal
@@ -177,7 +178,7 @@ def _reading_recordings(store: Store, study: Study) -> Iterator[None]:
 
 def _recordings(study: Study) -> tuple[object, ...]:
     return (
-        [take.recording for word in study.materials.words for take in word.takes],
+        recordings_of(study.materials.words),
         study.materials.masker,
         study.materials.maskers,
         study.materials.leading_sentence,

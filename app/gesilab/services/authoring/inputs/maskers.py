@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from gesilab.bundled import bundled
-from gesilab.design.items import Word
+from gesilab.design.items import Word, recordings_of
 from gesilab.design.maskers import Masker
 from gesilab.design.settings import StudySettings
 from gesilab.design.words.choice import choosing_name
@@ -100,7 +100,7 @@ def _checked_cut_s(path: Path, name: str) -> float:
 
 def _speech_shaped(intake: Intake, words: Sequence[Word], seed: int) -> bytes:
     """A 16-bit WAV file, whose bytes, and so the names of its mixtures, depend on no encoder or processor."""
-    keys = sorted({take.recording for word in words for take in word.takes})
+    keys = sorted(set(recordings_of(words)))
     noise = speech_shaped_noise((trimmed(read_recording(intake.files[key])) for key in keys), seed)
     file = io.BytesIO()
     scipy.io.wavfile.write(file, RATE_HZ, np.rint(noise * 2**15).astype("<i2"))
@@ -116,7 +116,7 @@ def _babble(intake: Intake, settings: StudySettings, source: str, words: list[Wo
         intake.file_index(source, settings.speech.zip_encoding or "cp932"),
         settings.language,
     )
-    heard = {take.recording for word in words for take in word.takes}
+    heard = set(recordings_of(words))
     heard |= {choosing_name(text, language) for word in words for text in (word.text, *word.alternatives)}
     others = {
         key: file
